@@ -1,0 +1,48 @@
+"""Options that several commands share."""
+
+from datetime import date
+from typing import Annotated, Any
+
+import typer
+
+from strategies.vocabulary.errors import ConfigError
+
+
+def _iso_date(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a date like 2024-08-01.") from None
+    if not 1850 <= day.year <= 2200:
+        raise typer.BadParameter(f"{text!r} is not between 1850 and 2200.")
+    return day
+
+
+def date_option(flag: str, help: str) -> Any:
+    return typer.Option(flag, parser=_iso_date, metavar="DATE", help=help)
+
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Leagues = Annotated[str, typer.Option("--league", metavar="L[,L]", help="Codes such as E0,SP1.")]
+First = Annotated[date, date_option("--from", "The first match date.")]
+Last = Annotated[date, date_option("--to", "The last match date.")]
+Lineups = Annotated[
+    str | None,
+    typer.Option(
+        "--lineups",
+        metavar="SOURCE",
+        help="Whose lineups and ratings to use. SOURCE+house takes the house rating.",
+    ),
+]
+
+
+def listed(text: str) -> tuple[str, ...]:
+    """The distinct items of a comma-separated option, in order."""
+    items = tuple(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+    if not items:
+        raise ConfigError(f"Expected one name, or several with commas between, not {text!r}.")
+    return items
+
+
+def league_codes(text: str) -> tuple[str, ...]:
+    return listed(text.upper())

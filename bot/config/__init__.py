@@ -1,0 +1,1 @@
+"""The settings of config.toml, one module to a section."""

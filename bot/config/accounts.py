@@ -1,0 +1,77 @@
+"""An account: a model, a staking rule, limits and a bankroll."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from bot.config.section import Section
+from strategies.registry import check_name
+from strategies.staking.registry import check_rule
+from strategies.vocabulary.books import BET365, NOT_BOOKS, book_name
+from strategies.vocabulary.observations import Market
+
+
+def _named_book(spelling: str) -> str:
+    if book_name(spelling) in NOT_BOOKS:
+        raise ValueError(f"{spelling!r} sums up a market and takes no bets. Name a bookmaker")
+    return book_name(spelling)
+
+
+Book = Annotated[str, AfterValidator(_named_book)]
+ModelName = Annotated[str, AfterValidator(check_name)]
+Share = Annotated[float, Field(gt=0, le=1)]
+
+
+class Account(Section):
+    enabled: bool = True
+    model: ModelName
+    fallback: ModelName | None = None
+    lineups: str = "espn"
+    window: Literal["lineups", "early"] = "lineups"
+    markets: tuple[Market, ...] = Field(default=(Market.MATCH_ODDS,), min_length=1)
+    books: tuple[Book, ...] = ()
+    history_books: tuple[Book, ...] = ()
+    slippage: float = Field(default=0, ge=0, lt=1)
+
+    staking: Annotated[str, AfterValidator(check_rule)] = "kelly"
+    threshold: float = Field(default=0.02, ge=0)
+    fraction: Share = 0.25
+    unit: float = Field(default=10, ge=0.01, le=1e9)
+    bankroll: float = Field(default=1000, ge=0.01, le=1e9)
+
+    max_bet: Share = 0.02
+    max_match: Share = 0.04
+    max_day: Share = 0.5
+    max_drawdown: Share = 0.5
+    min_odds: float = Field(default=1.01, gt=1)
+    max_odds: float = Field(default=15, gt=1)
+    max_edge: float = Field(default=0.25, gt=0)
+
+    @model_validator(mode="after")
+    def _can_bet(self) -> Self:
+        if self.min_odds > self.max_odds:
+            raise ValueError("min_odds is above max_odds, so nothing could be bet. Swap them")
+        if self.threshold >= self.max_edge:
+            raise ValueError("threshold must be below max_edge, or nothing could be bet")
+        return self
+
+
+# The paper bets whatever passes its threshold, so its two accounts have no limits to speak of.
+_PAPER: dict[str, Any] = {
+    "model": "skellam-full",
+    "history_books": (BET365,),
+    "bankroll": 10_000,
+    "max_bet": 1,
+    "max_match": 1,
+    "max_day": 1,
+    "max_drawdown": 1,
+    "max_odds": 1000,
+    "max_edge": 10,
+}
+
+DEFAULT_ACCOUNTS: dict[str, dict[str, Any]] = {
+    "kelly": {**_PAPER, "staking": "unit-kelly", "threshold": 0.1866},
+    "flat": {**_PAPER, "staking": "flat", "threshold": 0.176},
+    "lineup": {"model": "anchored"},
+    "early": {"model": "anchored", "window": "early"},
+}

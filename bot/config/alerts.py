@@ -1,0 +1,7 @@
+"""Who is told what."""
+
+from bot.config.section import Section
+
+
+class Alerts(Section):
+    pass

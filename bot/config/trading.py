@@ -1,0 +1,23 @@
+"""Rules of the trade that hold for every account."""
+
+from datetime import date
+from typing import Annotated
+
+from pydantic import Field
+
+from bot.config.accounts import Book
+from bot.config.section import Section
+from strategies.vocabulary.books import EXCHANGE
+
+EVERY_LEAGUE = "all"
+
+
+class Trading(Section):
+    max_price_age_minutes: float = Field(default=30, gt=0)
+    void_after_hours: float = Field(default=72, gt=0)
+    commission: dict[Book, Annotated[float, Field(ge=0, lt=1)]] = Field(
+        default={EXCHANGE: 0.02, "matchbook": 0.02, "smarkets": 0.02}
+    )
+    closed_doors: dict[str, tuple[date, date]] = Field(
+        default={EVERY_LEAGUE: (date(2020, 3, 8), date(2021, 6, 30))}
+    )

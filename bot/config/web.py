@@ -1,0 +1,7 @@
+"""The dashboard."""
+
+from bot.config.section import Section
+
+
+class Web(Section):
+    pass

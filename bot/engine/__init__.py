@@ -1,0 +1,1 @@
+"""Observations in; forecasts, bets and settlements out."""

@@ -1,0 +1,1 @@
+"""SQLite: history, identity, the ledger and the outbox."""

@@ -1,0 +1,1 @@
+"""Outcome classifiers and their stack."""

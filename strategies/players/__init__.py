@@ -1,0 +1,1 @@
+"""Player ratings, the lineup gap and the Skellam regression."""

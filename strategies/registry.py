@@ -1,0 +1,59 @@
+"""Every model by name. A module is imported only when its model is asked for."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from strategies.vocabulary.errors import ConfigError
+
+if TYPE_CHECKING:
+    from strategies.model import Model
+
+CONTROL = "consensus"
+
+MODELS = {
+    "skellam-full": "players.models:SkellamFull",
+    "skellam-adj": "players.models:SkellamAdjusted",
+    "skellam-raw": "players.models:SkellamRaw",
+    "skellam-team": "players.models:SkellamTeam",
+    "poisson": "teams.poisson:Poisson",
+    "dixon-coles": "teams.dixon_coles:DixonColes",
+    "bivariate-poisson": "teams.bivariate_poisson:BivariatePoisson",
+    "negative-binomial": "teams.negative_binomial:NegativeBinomial",
+    "weibull": "teams.weibull:Weibull",
+    "dynamic": "teams.dynamic:Dynamic",
+    "elo": "teams.elo:Elo",
+    "pi": "teams.pi:Pi",
+    "gap": "teams.gap:Gap",
+    "market-taught": "market.taught:MarketTaught",
+    "anchored": "market.anchored:Anchored",
+    CONTROL: "market.control:Control",
+    "knn": "classifiers.models:NearestNeighbours",
+    "naive-bayes": "classifiers.models:NaiveBayes",
+    "trees": "classifiers.models:BaggedTrees",
+    "forest": "classifiers.models:Forest",
+    "boosting": "classifiers.models:Boosting",
+    "logitboost": "classifiers.models:LogitBoost",
+    "svm": "classifiers.models:SupportVectors",
+    "neural-net": "classifiers.models:NeuralNet",
+    "stack": "classifiers.stack:Stack",
+}
+
+
+def check_name(name: str) -> str:
+    if name not in MODELS:
+        near = get_close_matches(name, MODELS, n=1)
+        cure = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(MODELS)}."
+        raise ConfigError(f"There is no model {name!r}. {cure}")
+    return name
+
+
+def model_class(name: str) -> "type[Model]":
+    module, attribute = MODELS[check_name(name)].split(":")
+    found: type[Model] = getattr(import_module(f"strategies.{module}"), attribute)
+    return found
+
+
+def create(name: str, settings: Mapping[str, Any] | None = None) -> "Model":
+    return model_class(name)(**(settings or {}))

@@ -1,0 +1,1 @@
+"""How good forecasts and bets turned out to be."""

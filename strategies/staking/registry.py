@@ -1,0 +1,28 @@
+"""Every staking rule by name."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from strategies.vocabulary.errors import ConfigError
+
+if TYPE_CHECKING:
+    from strategies.staking.offers import Rule
+
+RULES = {
+    "kelly": "kelly:fractional_kelly",
+    "unit-kelly": "paper:unit_kelly",
+    "flat": "paper:flat",
+    "level": "level:level",
+}
+
+
+def check_rule(name: str) -> str:
+    if name not in RULES:
+        raise ConfigError(f"There is no staking rule {name!r}. Choose from {', '.join(RULES)}.")
+    return name
+
+
+def staking_rule(name: str) -> "Rule":
+    module, attribute = RULES[check_rule(name)].split(":")
+    found: Rule = getattr(import_module(f"strategies.staking.{module}"), attribute)
+    return found

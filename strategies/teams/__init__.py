@@ -1,0 +1,1 @@
+"""Models of team strength that learn from results."""

@@ -1,0 +1,1 @@
+"""The words that the maths, the storage and the service share."""
