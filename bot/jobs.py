@@ -1,0 +1,91 @@
+"""Long jobs, on every core of this machine or on a Dask cluster, with the same results."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from typing import Any, TypeVar
+
+from strategies.vocabulary.errors import ConfigError
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+_CONNECT_SECONDS = 10
+
+
+def run_jobs(
+    work: Callable[[Task], Answer],
+    tasks: Sequence[Task],
+    *,
+    label: str = "Working",
+    jobs: int | None = None,
+    dask: str | None = None,
+) -> list[Answer]:
+    """`work(task)` for each task, in order, with progress on stderr.
+
+    `jobs` limits the processes, and `dask` is a scheduler's address. A task that draws random
+    numbers must carry its own seed, so that where it runs makes no difference.
+    """
+    if jobs is not None and jobs < 1:
+        raise ConfigError(f"--jobs must be 1 or more, not {jobs}. Leave it out to use all cores.")
+    if not tasks:
+        return []
+    answers = _on_cluster(work, tasks, dask) if dask else _on_cores(work, tasks, jobs)
+    return _with_progress(answers, len(tasks), label)
+
+
+def _on_cores(
+    work: Callable[[Task], Answer], tasks: Sequence[Task], jobs: int | None
+) -> Iterator[Answer]:
+    from joblib import Parallel, cpu_count, delayed
+
+    processes = min(jobs or cpu_count(), len(tasks))
+    yield from Parallel(processes, return_as="generator")(delayed(work)(task) for task in tasks)
+
+
+def _on_cluster(
+    work: Callable[[Task], Answer], tasks: Sequence[Task], address: str
+) -> Iterator[Answer]:
+    with closing(_client(address)) as client:
+        # Wrapped in a closure, a task is not searched by Dask for graph keys and calls.
+        futures = [client.submit(_bound(work, task), pure=False) for task in tasks]
+        for future in futures:
+            yield future.result()
+
+
+def _bound(work: Callable[[Task], Answer], task: Task) -> Callable[[], Answer]:
+    return lambda: work(task)
+
+
+def _client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ConfigError("--dask needs Dask. Run: pip install 'teamsheet[dask]'") from None
+    try:
+        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise ConfigError(
+            f"No Dask scheduler answers at {address} ({error}). Check --dask, or leave it out."
+        ) from None
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except TimeoutError:
+        client.close()
+        raise ConfigError(f"The Dask cluster at {address} has no workers. Start one.") from None
+    return client
+
+
+def _with_progress(answers: Iterator[Answer], total: int, label: str) -> list[Answer]:
+    """A bar on a terminal, and elsewhere a line at each quarter, which suits a log."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track
+
+        return list(track(answers, label, total, console=Console(stderr=True), transient=True))
+    collected = []
+    for done, answer in enumerate(answers, 1):
+        collected.append(answer)
+        if 4 * done // total > 4 * (done - 1) // total:
+            print(f"{label}: {done} of {total}", file=sys.stderr)
+    return collected
