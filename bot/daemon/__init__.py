@@ -1,0 +1,1 @@
+"""The service: what is due and when, and whether all is well."""
