@@ -119,3 +119,9 @@ CREATE TABLE deliveries (
     PRIMARY KEY (target, alert_id)
 ) WITHOUT ROWID;
 CREATE INDEX deliveries_to_send ON deliveries (target, alert_id) WHERE sent_at IS NULL;
+
+-- For finding each day's lessons, and news that comes after its match was taught.
+CREATE INDEX results_by_time ON results (seen_at);
+CREATE INDEX live_results ON results (seen_at) WHERE NOT assumed;
+CREATE INDEX live_lineups ON lineups (seen_at) WHERE NOT assumed;
+CREATE INDEX live_box_scores ON box_scores (seen_at) WHERE NOT assumed;

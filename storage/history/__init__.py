@@ -1,0 +1,1 @@
+"""Reading what was known at a given moment."""

@@ -1,0 +1,88 @@
+"""Alerts wait here until each target has had them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from storage.database import Database, writing
+
+
+class Kind(StrEnum):
+    BET = "bet"
+    SURPRISE = "surprise"
+    SETTLEMENT = "settlement"
+    DAILY = "daily"
+    WEEKLY = "weekly"
+    FEED = "feed"
+    LIMIT = "limit"
+
+
+class Waiting(NamedTuple):
+    id: int
+    title: str
+    body: str
+    late_after: int | None
+    attempts: int
+    due_at: int
+
+
+def raise_alert(
+    db: Database,
+    key: str,
+    kind: str,
+    title: str,
+    body: str,
+    at: int,
+    late_after: int | None = None,
+) -> None:
+    """Raising the same key again does nothing. It commits with the transaction that it is in."""
+    db.execute(
+        """INSERT INTO alerts (key, kind, title, body, raised_at, late_after)
+           VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""",
+        (key, Kind(kind), title, body, at, late_after),
+    )
+
+
+def raised(db: Database, key: str) -> bool:
+    return db.conn.execute("SELECT 1 FROM alerts WHERE key = ?", (key,)).fetchone() is not None
+
+
+def route(db: Database, kinds_by_target: Mapping[str, Sequence[str]]) -> None:
+    """Address new alerts once, so that a target added later is not sent months of old news."""
+    if not db.conn.execute("SELECT 1 FROM alerts WHERE NOT routed").fetchone():
+        return
+    with writing(db):
+        db.conn.executemany(
+            """INSERT INTO deliveries (alert_id, target, due_at)
+               SELECT id, ?, 0 FROM alerts
+               WHERE NOT routed AND kind IN (SELECT value FROM json_each(?))""",
+            [(target, json.dumps(list(kinds))) for target, kinds in kinds_by_target.items()],
+        )
+        db.conn.execute("UPDATE alerts SET routed = 1 WHERE NOT routed")
+
+
+def waiting(db: Database, target: str) -> list[Waiting]:
+    rows = db.conn.execute(
+        """SELECT id, title, body, late_after, attempts, due_at
+           FROM deliveries INDEXED BY deliveries_to_send JOIN alerts ON id = alert_id
+           WHERE target = ? AND sent_at IS NULL ORDER BY alert_id""",
+        (target,),
+    )
+    return list(map(Waiting._make, rows))
+
+
+def mark_sent(db: Database, target: str, ids: Sequence[int], at: int) -> None:
+    db.execute(
+        """UPDATE deliveries SET sent_at = ?
+           WHERE target = ? AND alert_id IN (SELECT value FROM json_each(?))""",
+        (at, target, json.dumps(list(ids))),
+    )
+
+
+def mark_failed(db: Database, target: str, id: int, retry_at: int) -> None:
+    db.execute(
+        """UPDATE deliveries SET attempts = attempts + 1, due_at = ?
+           WHERE target = ? AND alert_id = ?""",
+        (retry_at, target, id),
+    )

@@ -1,0 +1,80 @@
+"""What the books together believe, with their margins removed."""
+
+import numpy as np
+
+from strategies.margins import fair
+from strategies.vocabulary.books import AVERAGE, MAXIMUM, POLYMARKET
+from strategies.vocabulary.observations import SELECTIONS, Market
+from strategies.vocabulary.prices import MARKETS, Prices
+from strategies.vocabulary.tables import Consensus, Floats, Ints
+
+QUORUM = 3
+# A book whose implied probabilities sum outside this range holds a typing error.
+SANE_BOOKSUM = (0.97, 1.35)
+
+
+def consensus(prices: Prices, size: int) -> Consensus:
+    """One row for each of `size` matches.
+
+    With three books or more the highest and the lowest view of each outcome are dropped, so one
+    bad book moves nothing. With fewer it is a published average, else an order book's midpoint,
+    else the books that there are.
+    """
+    _, outcome, books, at = _agreed(prices, Market.MATCH_ODDS, size)
+    total_line, over, _, _ = _agreed(prices, Market.TOTAL, size)
+    handicap_line, cover, _, _ = _agreed(prices, Market.HANDICAP, size)
+    return Consensus(outcome, total_line, over[:, 0], handicap_line, cover[:, 0], books, at)
+
+
+def _agreed(prices: Prices, market: Market, size: int) -> tuple[Floats, Floats, Ints, Ints]:
+    """The main line, its fair probabilities, the number of books and the newest price's time."""
+    width = len(SELECTIONS[market])
+    lines, agreed = np.full(size, np.nan), np.full((size, width), np.nan)
+    books, at = np.zeros(size, int), np.zeros(size, int)
+    index, views = _views(prices, market)
+    if not len(index):
+        return lines, agreed, books, at
+
+    keys, group = np.unique(prices.row[index] + 1j * prices.line[index], return_inverse=True)
+    book = prices.book[index]
+    named = book != AVERAGE
+    count = np.bincount(group, named)
+    rank = np.where(count[group] >= QUORUM, named, 1 + 2 * ~named + (book == POLYMARKET))
+    top = np.zeros(len(keys))
+    np.maximum.at(top, group, rank)
+    used = np.flatnonzero(rank == top[group])
+    used = used[np.argsort(group[used], kind="stable")]
+    starts = np.flatnonzero(np.diff(group[used], prepend=-1))
+    pooled, voices = _trimmed_means(views[used], starts)
+
+    # The main line is the one that most books quote, and then the one nearest to evens.
+    rows = keys.real.astype(int)
+    order = np.lexsort((np.abs(pooled[:, 0] - 0.5), -count, rows))
+    main = order[np.diff(rows[order], prepend=-1) != 0]
+    lines[rows[main]], agreed[rows[main]] = keys.imag[main], pooled[main]
+    books[rows[main]] = np.where(top == 3, QUORUM, voices)[main]
+    at[rows[main]] = np.maximum.reduceat(prices.priced_at[index][used], starts)[main]
+    return lines, agreed, books, at
+
+
+def _views(prices: Prices, market: Market) -> tuple[Ints, Floats]:
+    """The sound quotes in a market, and each one's fair probabilities."""
+    width = len(SELECTIONS[market])
+    index = np.flatnonzero(prices.market == MARKETS.index(market))
+    book = prices.book[index]
+    # An order book's asks say little where it is thin, so it counts only by its midpoint.
+    odds = np.where(
+        (book == POLYMARKET)[:, None],
+        1 / prices.midpoint[index, :width].clip(min=1e-4),
+        prices.odds[index, :width],
+    )
+    booksum = (1 / odds).sum(1)
+    sound = (booksum >= SANE_BOOKSUM[0]) & (booksum <= SANE_BOOKSUM[1]) & (book != MAXIMUM)
+    return index[sound], fair(odds[sound]) if sound.any() else odds[sound]
+
+
+def _trimmed_means(views: Floats, starts: Ints) -> tuple[Floats, Ints]:
+    voices = np.diff(starts, append=len(views))
+    extremes = np.maximum.reduceat(views, starts) + np.minimum.reduceat(views, starts)
+    pooled = np.add.reduceat(views, starts) - extremes * (voices >= QUORUM)[:, None]
+    return pooled / pooled.sum(1, keepdims=True), voices

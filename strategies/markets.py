@@ -1,0 +1,84 @@
+"""Every market, priced and settled from one rule: how much of a stake a score wins or loses."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from strategies.forecast import DIFFERENCES, TOTALS, Forecasts
+from strategies.vocabulary.bets import BetStatus
+from strategies.vocabulary.observations import SELECTIONS, Market
+from strategies.vocabulary.tables import Floats, Ints
+
+_STATUS = {
+    1.0: BetStatus.WON,
+    0.5: BetStatus.HALF_WON,
+    0.0: BetStatus.PUSH,
+    -0.5: BetStatus.HALF_LOST,
+    -1.0: BetStatus.LOST,
+}
+
+
+class Chances(NamedTuple):
+    """The expected share of a stake that wins, and that loses. The rest is pushed."""
+
+    win: Floats
+    lose: Floats
+
+    @property
+    def probability(self) -> Floats:
+        """One over the fair odds."""
+        return self.win / np.maximum(self.win + self.lose, 1e-300)
+
+    def edge(self, odds: ArrayLike) -> Floats:
+        """The expected profit on each unit staked."""
+        return self.win * (np.asarray(odds, float) - 1) - self.lose
+
+
+def share_won(
+    market: str, selection: str, line: ArrayLike, difference: ArrayLike, total: ArrayLike
+) -> Floats:
+    """1 for a win, 0 for a push and -1 for a loss; ±0.5 where a quarter line splits the stake."""
+    if market == Market.MATCH_ODDS:
+        return np.where(np.sign(difference) == 1 - SELECTIONS[market].index(selection), 1.0, -1.0)
+    lead = np.subtract(total, line) if market == Market.TOTAL else np.add(difference, line)
+    share: Floats = np.clip(2.0 * lead, -1.0, 1.0)
+    return -share if SELECTIONS[market].index(selection) else share
+
+
+def unit_profit(share: Floats, odds: float) -> Floats:
+    return np.where(share > 0, share * (odds - 1), share)
+
+
+def settle(
+    market: str, selection: str, line: float, odds: float, stake: int, goals: tuple[int, int]
+) -> tuple[BetStatus, int]:
+    """How a bet ends on this 90-minute score, and what comes back, stake included."""
+    share = share_won(market, selection, line, goals[0] - goals[1], sum(goals))
+    return _STATUS[float(share)], round(stake * (1 + float(unit_profit(share, odds))))
+
+
+def chances(
+    forecasts: Forecasts,
+    market: str,
+    selection: str,
+    line: ArrayLike = 0.0,
+    rows: Ints | slice = slice(None),
+) -> Chances:
+    """One selection in these rows, at one line or a line each. NaN where it cannot be priced."""
+    if market == Market.MATCH_ODDS:
+        win = forecasts.outcome[rows, SELECTIONS[market].index(selection)]
+        return Chances(win, 1 - win)
+    mass = (forecasts.total if market == Market.TOTAL else forecasts.difference)[rows]
+    share = share_won(market, selection, np.reshape(line, (-1, 1)), DIFFERENCES, TOTALS)
+    return Chances((mass * share.clip(min=0)).sum(1), (mass * (-share).clip(min=0)).sum(1))
+
+
+def describe(market: str, selection: str, line: float, home: str, away: str) -> str:
+    """A selection as a punter says it: "Arsenal -0.75", "Over 2.5", "Draw"."""
+    if market == Market.TOTAL:
+        return f"{selection.capitalize()} {line:g}"
+    team = {"home": home, "away": away}.get(selection, "Draw")
+    if market == Market.HANDICAP:
+        return f"{team} {(line if selection == 'home' else -line) + 0.0:+g}"
+    return team

@@ -1,0 +1,22 @@
+"""The quotes that stood at one moment for some matches, as columns."""
+
+from dataclasses import dataclass
+
+from strategies.vocabulary.observations import Market
+from strategies.vocabulary.tables import Flags, Floats, Ints, Table, Texts
+
+MARKETS = tuple(Market)
+
+
+@dataclass(frozen=True, eq=False)
+class Prices(Table):
+    row: Ints  # which of the matches asked about
+    market: Ints  # its place in MARKETS
+    line: Floats
+    book: Texts
+    odds: Floats  # (n, 3), in the order of the market's selections
+    seen_at: Ints
+    priced_at: Ints  # as `seen_at` where it is not `stamped`
+    stamped: Flags
+    depth: Floats  # (n, 3)
+    midpoint: Floats  # (n, 3)
