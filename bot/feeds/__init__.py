@@ -1,0 +1,1 @@
+"""Live sources: how each is asked, and how its answers become sightings."""
