@@ -1,0 +1,106 @@
+"""The eleven that a team is expected to name, from those it has named lately."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from strategies.players.ratings import YEAR, Snapshot
+from strategies.vocabulary.tables import NOBODY, STARTERS, Fixtures, Floats, Played
+
+FADE = 0.8  # each eleven counts this much less than the one after it
+REMEMBERED = 12
+
+
+class Eleven(NamedTuple):
+    taught: int
+    kickoff: int
+    players: list[int]
+    positions: list[str]
+    formation: str
+
+
+class RecentElevens:
+    def __init__(self) -> None:
+        self._named: dict[int, list[Eleven]] = defaultdict(list)
+
+    def history_from(self, now: int) -> int:
+        return now - YEAR
+
+    def learn(self, played: Played) -> None:
+        """Afterwards any day is answered for, from the last that was taught before this call."""
+        rows = np.flatnonzero(played.announced)
+        for team in set(played.teams[rows].ravel().tolist()):
+            del self._named[team][:-REMEMBERED]
+        for team, *eleven in zip(
+            played.teams[rows].ravel().tolist(),
+            played.taught[rows].repeat(2).tolist(),
+            played.kickoff[rows].repeat(2).tolist(),
+            played.players[rows, :, :STARTERS].reshape(-1, STARTERS).tolist(),
+            played.positions[rows].reshape(-1, STARTERS).tolist(),
+            played.formation[rows].ravel().tolist(),
+            strict=True,
+        ):
+            self._named[team].append(Eleven(*eleven))
+
+    def recent(self, team: int, now: int) -> list[Eleven]:
+        """The latest first."""
+        named = self._named.get(team, [])
+        end = bisect_right(named, now, key=lambda eleven: eleven.taught)
+        latest, oldest = named[max(end - REMEMBERED, 0) : end], self.history_from(now)
+        return [eleven for eleven in reversed(latest) if eleven.kickoff >= oldest]
+
+    def shares(self, team: int, now: int) -> dict[int, float]:
+        """Each player's share of the recent starts. They sum to eleven, or there are none."""
+        recent = self.recent(team, now)
+        shares: dict[int, float] = {}
+        weight = (1 - FADE) / (1 - FADE ** max(len(recent), 1))
+        for eleven in recent:
+            for player in eleven.players:
+                shares[player] = shares.get(player, 0.0) + weight
+            weight *= FADE
+        return shares
+
+    def likeliest(self, team: int, now: int) -> Eleven | None:
+        """The recent eleven whose players have the most starts between them, as it lined up."""
+        shares = self.shares(team, now)
+
+        def starts(eleven: Eleven) -> float:
+            return round(sum(shares[player] for player in eleven.players), 9)
+
+        return max(self.recent(team, now), key=starts, default=None)
+
+    def surprise(self, fixtures: Fixtures, ratings: Snapshot, now: int) -> Floats:
+        """(n, 2): the AWS of the eleven named less that expected. NaN if either is unknown."""
+        surprise = np.full((len(fixtures), 2), np.nan)
+        sides = self._expected(fixtures, now)
+        if not sides:
+            return surprise
+        rows, side = np.array([key for key, _ in sides]).T
+        sizes = [len(shares) for _, shares in sides]
+        usual = np.array([player for _, shares in sides for player in shares])
+        share = np.array([each for _, shares in sides for each in shares.values()])
+        expected = share * ratings.adjusted(usual, fixtures.league[rows].repeat(sizes))
+        named = ratings.adjusted(fixtures.players[rows, side, :STARTERS], fixtures.league[rows])
+        starts = np.cumsum([0, *sizes[:-1]])
+        surprise[rows, side] = named.sum(axis=1) - np.add.reduceat(expected, starts)
+        return surprise
+
+    def regularity(self, fixtures: Fixtures, now: int) -> Floats:
+        """(n, 2): the starters' shares of recent starts, 11 for an ever-present side."""
+        regularity = np.full((len(fixtures), 2), np.nan)
+        for key, shares in self._expected(fixtures, now):
+            starters = fixtures.players[key][:STARTERS].tolist()
+            regularity[key] = sum(shares.get(each, 0.0) for each in starters if each != NOBODY)
+        return regularity
+
+    def _expected(
+        self, fixtures: Fixtures, now: int
+    ) -> list[tuple[tuple[int, int], dict[int, float]]]:
+        return [
+            ((row, side), shares)
+            for row in np.flatnonzero(fixtures.announced).tolist()
+            for side, team in enumerate(fixtures.teams[row].tolist())
+            if (shares := self.shares(team, now))
+        ]
