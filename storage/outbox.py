@@ -2,20 +2,10 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
 from storage.database import Database, writing
-
-
-class Kind(StrEnum):
-    BET = "bet"
-    SURPRISE = "surprise"
-    SETTLEMENT = "settlement"
-    DAILY = "daily"
-    WEEKLY = "weekly"
-    FEED = "feed"
-    LIMIT = "limit"
+from strategies.vocabulary.alerts import Kind
 
 
 class Waiting(NamedTuple):

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from platformdirs import user_data_path
-from pydantic import Field, field_validator
+from pydantic import Field, FilePath, field_validator
 
 from bot.config.accounts import DEFAULT_ACCOUNTS, Account, ModelName
 from bot.config.alerts import Alerts
@@ -16,6 +16,13 @@ from bot.config.web import Web
 from strategies.vocabulary.leagues import TOP_FIVE
 
 
+class Coefficients(Section):
+    """Files written by `teamsheet refit`, to use in place of the shipped ones."""
+
+    house: FilePath | None = None
+    interactions: FilePath | None = None
+
+
 class Config(Section):
     database: Path = Field(
         default_factory=lambda: user_data_path("teamsheet", appauthor=False) / "teamsheet.db"
@@ -23,6 +30,7 @@ class Config(Section):
     leagues: tuple[str, ...] = Field(default=TOP_FIVE, min_length=1)
     accounts: dict[str, Account] = Field(default={}, validate_default=True)
     models: dict[ModelName, dict[str, Any]] = Field(default={})
+    coefficients: Coefficients = Coefficients()
     trading: Trading = Trading()
     feeds: Feeds = Feeds()
     polling: Polling = Polling()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from storage.database import Database
 from storage.history.horizon import WANTED, Horizon, visible
+from strategies.vocabulary.times import LINEUP_LIFE
 
 
 class Match(NamedTuple):
@@ -50,7 +51,8 @@ def standing(db: Database, ids: Sequence[int], horizon: Horizon) -> list[Match]:
         f"""
         SELECT s.kickoff, m.league, home.name, away.name, m.id, m.home_id, m.away_id, m.neutral,
                m.tournament, s.status, NOT s.timed AND NOT s.assumed,
-               (SELECT min(seen_at) FROM lineups WHERE match_id = m.id AND {visible("lineups")})
+               (SELECT min(seen_at) FROM lineups WHERE match_id = m.id AND {visible("lineups")}
+                AND seen_at >= s.kickoff - {LINEUP_LIFE})
         FROM {WANTED}
         CROSS JOIN matches AS m ON m.id = wanted.value
         CROSS JOIN schedules AS s ON s.match_id = m.id AND (s.batch, s.seen_at) = (
@@ -148,3 +150,13 @@ def between(db: Database, leagues: Sequence[str], start: int, end: int) -> list[
 
 def team_names(db: Database) -> dict[int, str]:
     return dict(db.conn.execute("SELECT id, name FROM teams"))
+
+
+def stored_periods(db: Database, leagues: Sequence[str] = ()) -> dict[str, tuple[int, int]]:
+    """The first and last kick-off of each of these leagues, or of all."""
+    only = "WHERE league IN (SELECT value FROM json_each(:leagues))" if leagues else ""
+    rows = db.conn.execute(
+        f"SELECT league, min(kickoff), max(kickoff) FROM matches {only} GROUP BY league",
+        {"leagues": json.dumps(list(leagues))},
+    )
+    return {league: (first, last) for league, first, last in rows}

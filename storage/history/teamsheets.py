@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,11 @@ class Teamsheets(Table):
     positions: Texts
     formation: Texts
     bench_complete: Flags
+
+    def lineup_columns(self) -> dict[str, Any]:
+        """These, as columns of `Fixtures`."""
+        names = ("players", "positions", "formation", "bench_complete")
+        return {name: getattr(self, name) for name in names} | {"announced": self.seen_at != 0}
 
 
 def teamsheets(

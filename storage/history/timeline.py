@@ -47,6 +47,10 @@ def last_batch(db: Database) -> int:
     return int(db.conn.execute("SELECT coalesce(max(id), 0) FROM batches").fetchone()[0])
 
 
+def last_stored(db: Database) -> int:
+    return int(db.conn.execute("SELECT max(stored_at) FROM batches").fetchone()[0])
+
+
 def watched_throughout(db: Database, ids: Sequence[int]) -> bool:
     """Whether the daemon was already recording before every one of these matches, and saw some."""
     (watched,) = db.conn.execute(

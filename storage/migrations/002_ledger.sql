@@ -40,10 +40,11 @@ CREATE TABLE entries (
     kind TEXT NOT NULL CHECK (kind IN ('deposit', 'stake', 'settlement', 'reversal')),
     amount INTEGER NOT NULL,
     status TEXT,  -- how a settlement found the bet
-    at INTEGER NOT NULL
+    at INTEGER NOT NULL,
+    balance INTEGER  -- the account's, after this entry
 );
 CREATE INDEX entries_by_bet ON entries (bet_id);
-CREATE INDEX entries_by_time ON entries (account_id, at);
+CREATE INDEX entries_by_account ON entries (account_id);
 
 CREATE TRIGGER bets_stay BEFORE UPDATE ON bets
 BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;

@@ -16,6 +16,11 @@ LINEUP_LEAD = HOUR
 CLOSING_LEAD = MINUTE
 RESULT_LAG = 3 * HOUR
 
+# Clubs name their sides up to this long before kick-off, whether or not a feed has them yet.
+NEWS_LEAD = 75 * MINUTE
+# A lineup from longer before kick-off than this was named for a date since postponed.
+LINEUP_LIFE = 12 * HOUR
+
 # Few matches are in play at this hour (UTC), so it is where one trading day ends.
 DAY_STARTS = 6 * HOUR
 

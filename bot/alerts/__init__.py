@@ -1,0 +1,1 @@
+"""Telling the owner: wording alerts, and getting them out of the outbox."""

@@ -1,0 +1,89 @@
+"""The engine over stored history, apart from the real ledger."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from difflib import get_close_matches
+from typing import Literal
+
+from bot.config.settings import Config
+from bot.engine.closing import mark_to_close
+from bot.engine.engine import Engine
+from bot.engine.events import Listener
+from bot.engine.period import matches_in
+from bot.engine.settlement import NO_RESULT
+from bot.engine.sources import choose_lineups
+from storage import journal
+from storage.database import Database
+from storage.history import timeline
+from storage.history.horizon import Horizon
+from storage.sandbox import sandbox
+from strategies.vocabulary.bets import Freshness
+from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.times import span
+
+
+@dataclass(frozen=True)
+class Backtest:
+    db: Database  # its ledger is in memory; close it when done
+    matches: int
+    lineups: dict[str, str]  # each account's source
+    replayed: bool  # by the times that the daemon stored things, not the times they were seen
+
+
+def backtest(
+    history: Database,
+    config: Config,
+    accounts: Sequence[str],
+    leagues: Sequence[str],
+    first: date,
+    last: date,
+    *,
+    lineups: str | None = None,
+    fills: Literal["attainable", "early"] = "attainable",
+) -> Backtest:
+    """Trade the matches of these dates. A period that the daemon watched is replayed as stored."""
+    start, end = span(first, last)
+    ids = matches_in(history, leagues, first, last)
+    replayed = timeline.watched_throughout(history, ids)
+    source = choose_lineups(history, leagues, start, end, lineups)
+    chosen = {}
+    for name in accounts:
+        rules = config.accounts[_account_name(config, name)]
+        keeps_own = not lineups and (replayed or "lineups" in rules.model_fields_set)
+        own = rules.lineups if keeps_own or not source else source
+        chosen[name] = rules.model_copy(update={"lineups": own, "enabled": True})
+    config = config.model_copy(update={"accounts": chosen, "leagues": tuple(leagues)})
+
+    db = sandbox(history)
+    journal.add_label(db, "backtest")
+    if fills == "early":
+        journal.add_label(db, Freshness.UPPER_BOUND)
+    engine = Engine(
+        db,
+        config,
+        history=not replayed,
+        upper_bound=fills == "early",
+        read_ahead=0 if replayed else end,
+        listener=Listener(),
+    )
+    with db.atomic():
+        moments = list(timeline.as_stored(db, 0, ids) if replayed else timeline.as_seen(db, ids))
+        engine.start(moments[0].now)
+        for moment in moments:
+            engine.step(moment)
+        # A live period may not be over yet; in history, what has no result by now never will.
+        finish = timeline.last_stored(db) if replayed else max(moments[-1].now, end + NO_RESULT)
+        engine.step(timeline.Moment(finish, Horizon(finish), []))
+        mark_to_close(db, ids, Horizon(), finish)
+    return Backtest(db, len(ids), {name: each.lineups for name, each in chosen.items()}, replayed)
+
+
+def _account_name(config: Config, name: str) -> str:
+    if name not in config.accounts:
+        near = get_close_matches(name, config.accounts, n=1)
+        cure = (
+            f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(config.accounts)}."
+        )
+        raise ConfigError(f"There is no account {name!r}. {cure}")
+    return name

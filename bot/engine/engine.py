@@ -1,0 +1,182 @@
+"""The one engine. The daemon, the demo and backtests differ only in where moments come from."""
+
+import logging
+from collections.abc import Sequence
+
+from bot.alerts.announcer import Announcer
+from bot.config.accounts import Account
+from bot.config.settings import Config
+from bot.engine.board import Board, read_board
+from bot.engine.closing import mark_to_close
+from bot.engine.events import Listener
+from bot.engine.fills import Terms
+from bot.engine.settlement import settle_matches
+from bot.engine.trader import Trader
+from bot.engine.tutor import Tutor
+from storage import journal, ledger
+from storage.database import Database, writing
+from storage.history import timeline
+from storage.history.horizon import Horizon
+from storage.history.matches import Match, standing
+from storage.history.timeline import Moment
+from storage.recording import Recorded, record
+from strategies.vocabulary.bets import MINOR_UNITS
+from strategies.vocabulary.observations import Sighting, Stage, Status
+from strategies.vocabulary.times import FOREVER, HOUR, MINUTE, day_start
+
+log = logging.getLogger(__name__)
+
+# Below this many matches, or lineups for a model that uses them, an account is warming up.
+WARM = 200
+
+
+class Engine:
+    """All that it holds is derived from the database. After an exception, make a new one."""
+
+    def __init__(
+        self,
+        db: Database,
+        config: Config,
+        history: bool = False,
+        *,
+        upper_bound: bool = False,
+        read_ahead: int = 0,
+        listener: Listener | None = None,
+    ) -> None:
+        """`history` takes each account's `history_books`. The keywords are for backtests."""
+        self._db, self._config = db, config
+        self._history, self._upper_bound, self._read_ahead = history, upper_bound, read_ahead
+        self._listener = listener or Announcer(db, config.alerts)
+        self._tutors: dict[tuple[str, str], Tutor] = {}
+        self._traders: list[Trader] = []
+        self._batch: int | None = None
+        self._open: set[int] = set()
+        self._swept_on = -FOREVER
+
+    def prepare(self, now: int) -> None:
+        """Teach the models now, so that no lineup has to wait for it."""
+        self._catch_up(now)
+        for tutor in self._tutors.values():
+            tutor.teach(now, timeline.last_batch(self._db))
+
+    def receive(self, sightings: Sequence[Sighting], now: int, origin: str) -> Recorded:
+        """Store what a feed saw and act on it, all in one transaction."""
+        with writing(self._db):
+            self._catch_up(now)
+            recorded = record(self._db, sightings, now, origin, live=True)
+            self._catch_up(now)
+        return recorded
+
+    def tick(self, now: int) -> None:
+        """Settle on what other processes have stored, and void what has waited too long."""
+        self._catch_up(now)
+        if self._open and not self._swept_on <= now < self._swept_on + HOUR:
+            with writing(self._db):
+                self._sweep(Moment(now, Horizon(now), []))
+
+    def warming_up(self) -> dict[str, str]:
+        """The accounts that have too little to learn from so far, and what they lack."""
+        lacking = {}
+        for trader in self._traders:
+            tutor = trader.tutor
+            if tutor.lessons < WARM:
+                lacking[trader.name] = f"has learned from {tutor.lessons} of {WARM} matches"
+            elif tutor.lineups and trader.rules.window == "lineups" and tutor.lineups_taught < WARM:
+                lacking[trader.name] = (
+                    f"has learned from {tutor.lineups_taught} of {WARM} {tutor.lineups} lineups"
+                )
+        return lacking
+
+    def start(self, now: int) -> None:
+        """Open the accounts, and settle whatever became known while nothing was running."""
+        with writing(self._db):
+            accounts = self._config.enabled_accounts
+            self._traders = [self._trader(name, rules, now) for name, rules in accounts.items()]
+            self._batch = timeline.last_batch(self._db)
+            self._open = set(ledger.backed_matches(self._db))
+            self._sweep(Moment(now, Horizon(now), []))
+            mark_to_close(self._db, journal.lacking_final_close(self._db), Horizon(now), now)
+
+    def step(self, moment: Moment) -> None:
+        """Act on the matches that have news. Call it inside a transaction."""
+        now = moment.now
+        if day_start(now) > self._swept_on:
+            self._sweep(moment)
+        matches = standing(self._db, moment.matches, moment.horizon)
+        coming = [m for m in matches if m.status == Status.SCHEDULED and now < m.kickoff]
+        if len(coming) < len(matches):
+            self._settle(
+                [m for m in matches if m.status != Status.SCHEDULED or now >= m.kickoff], moment
+            )
+        coming = [match for match in coming if match.league in self._config.leagues]
+        if coming and moment.decides:
+            self._trade(coming, moment)
+
+    def _catch_up(self, now: int) -> None:
+        if self._batch is None:
+            self.start(now)
+        elif self._batch != timeline.last_batch(self._db):
+            with writing(self._db):
+                for moment in timeline.as_stored(self._db, self._batch):
+                    self.step(moment)
+                    mark_to_close(self._db, moment.matches, moment.horizon, moment.now)
+                self._batch = timeline.last_batch(self._db)
+
+    def _trade(self, matches: list[Match], moment: Moment) -> None:
+        boards: dict[tuple[object, ...], Board] = {}
+        stages = (Stage.LIVE, Stage.PRECLOSING) if self._upper_bound else tuple(Stage)
+
+        def read(some: Sequence[Match], lineups: str | None) -> Board:
+            key = (lineups, *(match.id for match in some))
+            if key not in boards:
+                boards[key] = read_board(
+                    self._db, self._config, some, lineups, moment.horizon, stages
+                )
+            return boards[key]
+
+        for trader in self._traders:
+            trader.consider(matches, moment, read)
+        if boards:
+            ids = [match.id for match in matches]
+            self._open.update(bet.match_id for bet in ledger.bets_on(self._db, ids))
+
+    def _sweep(self, moment: Moment) -> None:
+        self._swept_on = moment.now
+        if self._open:
+            self._settle(standing(self._db, list(self._open), moment.horizon), moment)
+
+    def _settle(self, matches: list[Match], moment: Moment) -> None:
+        void_after = round(self._config.trading.void_after_hours * HOUR)
+        self._open.difference_update(match.id for match in matches)
+        self._open |= settle_matches(
+            self._db, matches, moment.horizon, moment.now, void_after, self._listener
+        )
+
+    def _trader(self, name: str, rules: Account, now: int) -> Trader:
+        config = self._config
+        terms = Terms(
+            rules.markets,
+            rules.history_books if self._history else rules.books,
+            config.trading.commission,
+            rules.slippage,
+            config.trading.max_price_age_minutes * MINUTE,
+            self._upper_bound,
+        )
+        models = [model for model in (rules.model, rules.fallback) if model]
+        written = rules.model_dump(mode="json", exclude={"enabled"}) | {
+            "model_settings": [config.models.get(model, {}) for model in models],
+            "trading": config.trading.model_dump(mode="json"),
+        }
+        deposit = round(rules.bankroll * MINOR_UNITS)
+        ids, changed = ledger.open_account(self._db, name, written, deposit, now)
+        if changed:
+            log.warning("Account %s begins a new record: %s changed.", name, ", ".join(changed))
+        tutors = [self._tutor(model, rules.lineups) for model in models]
+        return Trader(self._db, name, rules, terms, ids, tutors, self._listener)
+
+    def _tutor(self, model: str, lineups: str) -> Tutor:
+        if (model, lineups) not in self._tutors:
+            self._tutors[model, lineups] = Tutor(
+                self._db, self._config, model, self._config.leagues, lineups, self._read_ahead
+            )
+        return self._tutors[model, lineups]

@@ -1,0 +1,100 @@
+"""Finished matches, gathered into the table that models learn from."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bot.config.settings import Config
+from bot.engine import snapshots
+from bot.engine.occasion import occasion
+from bot.engine.sources import RatingSource
+from storage.database import Database, reading
+from storage.history import matches, teamsheets
+from storage.history.horizon import Horizon
+from strategies.vocabulary.leagues import same_country
+from strategies.vocabulary.tables import Consensus, Ints, Played
+from strategies.vocabulary.times import DAY, DAY_STARTS, FOREVER, NEWS_LEAD
+
+_PAIRS = ("goals", "final", "shots", "shots_on_target", "corners", "xg")
+# Prices are read for this many matches at a time, which keeps memory flat.
+_CHUNK = 5000
+
+
+def load_played(
+    db: Database,
+    config: Config,
+    leagues: Sequence[str],
+    *,
+    lineups: str | None,
+    odds: bool,
+    start: int = -FOREVER,
+    until: int = FOREVER,
+    after: int = -FOREVER,
+    batch: int = FOREVER,
+) -> Played:
+    """The matches from `start` on, as they were known before `until`.
+
+    They are those of these leagues' countries, and all others that `lineups` covers. `after`
+    leaves out what was already taught by the start of that trading day.
+    """
+    horizon = Horizon(until - 1, batch)
+    source = RatingSource.parse(lineups) if lineups else None
+    with reading(db):
+        codes = same_country(tuple(leagues))
+        rows = matches.finished(db, codes, source.name if source else None, start, after, horizon)
+        taught = (rows["first_seen"] - DAY_STARTS) // DAY * DAY + DAY_STARTS + DAY
+        order = np.argsort(taught, kind="stable")
+        rows = rows[order]
+        teams = np.column_stack((rows["home"], rows["away"]))
+        columns = occasion(db, config.trading, rows["league"].astype(str), rows["kickoff"], teams)
+        columns |= {name: rows[name] for name in ("id", "neutral", "tournament")}
+        columns |= {p: np.column_stack((rows[f"home_{p}"], rows[f"away_{p}"])) for p in _PAIRS}
+        if source and len(rows):
+            columns |= _players(db, config, rows["id"].tolist(), columns["goals"], source, horizon)
+        if odds and len(rows):
+            columns |= _prices(snapshots.Slots(db, horizon, rows["id"], rows["kickoff"]))
+    return Played.of(len(rows), taught=taught[order], **columns)
+
+
+def _players(
+    db: Database,
+    config: Config,
+    ids: list[int],
+    goals: Ints,
+    source: RatingSource,
+    horizon: Horizon,
+) -> dict[str, Any]:
+    sheets = teamsheets.teamsheets(db, ids, source.name, horizon)
+    announced = sheets.seen_at != 0
+    if not announced.any():
+        return {}
+    box = teamsheets.box_scores(
+        db, ids, sheets.players, source.name, horizon, ("minutes", "rating")
+    )
+    unrated = announced & (source.house | np.isnan(box["rating"]).all((1, 2)))
+    if unrated.any():
+        from strategies.players import house
+
+        some, path = sheets[unrated], config.coefficients.house
+        some_ids = np.array(ids)[unrated].tolist()
+        box["rating"][unrated] = house.house_rating(
+            teamsheets.box_scores(
+                db, some_ids, some.players, source.name, horizon, house.STATISTICS
+            ),
+            some.positions,
+            goals[unrated],
+            house.HouseCoefficients.from_json(path.read_text("utf-8")) if path else None,
+        )
+    return sheets.lineup_columns() | {"ratings": box["rating"], "minutes": box["minutes"]}
+
+
+def _prices(slots: snapshots.Slots) -> dict[str, Consensus]:
+    parts: dict[str, list[Consensus]] = {"anchor": [], "eve": [], "close": []}
+    for first in range(0, len(slots.ids), _CHUNK):
+        some = slots.only(slice(first, first + _CHUNK))
+        news_at = some.kickoff - NEWS_LEAD
+        parts["anchor"].append(snapshots.anchor(some, news_at))
+        parts["eve"].append(snapshots.eve(some, news_at))
+        parts["close"].append(snapshots.reference_close(some)[0])
+    return {name: Consensus.joined(chunks) for name, chunks in parts.items()}

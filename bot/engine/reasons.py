@@ -1,0 +1,64 @@
+"""Why a price was what it was, as it is stored with a forecast or a bet."""
+
+from typing import Any
+
+import numpy as np
+
+from bot.engine.board import Board
+from bot.engine.sources import RatingSource
+from storage.history.teamsheets import player_names, previous_starters
+from strategies.forecast import MAX_GOALS, Forecasts
+from strategies.vocabulary.tables import STARTERS
+
+SHOWN_GOALS = 5
+
+
+def explanations(model: str, board: Board, forecasts: Forecasts) -> list[dict[str, Any]]:
+    """One for each match, without whatever the model or the market does not have."""
+    anchor, latest = board.fixtures.anchor, board.fixtures.latest
+    found: list[dict[str, Any]] = [{"model": model} for _ in board.matches]
+    figures = {
+        "lineup_gap": forecasts.lineup_gap,
+        "surprise": forecasts.surprise,
+        "move": forecasts.move,
+        "anchor": anchor.outcome,
+        "consensus": latest.outcome,
+    }
+    for name, column in figures.items():
+        known = np.isfinite(column.reshape(len(column), -1)).all(1)
+        for row, value in zip(np.flatnonzero(known), column[known].round(4).tolist(), strict=True):
+            found[row][name] = value
+    for name, facts in (
+        ("note", forecasts.note),
+        ("books", latest.books),
+        ("anchor_at", anchor.at),
+    ):
+        for entry, fact in zip(found, facts.tolist(), strict=True):
+            if fact:
+                entry[name] = fact
+    return found
+
+
+def goal_differences(forecasts: Forecasts) -> dict[int, list[float]]:
+    """Each distribution that there is, with its tails folded in."""
+    edges = [0, *range(MAX_GOALS - SHOWN_GOALS + 1, MAX_GOALS + SHOWN_GOALS + 1)]
+    rows = np.flatnonzero(np.isfinite(forecasts.difference[:, 0]))
+    folded = np.add.reduceat(forecasts.difference[rows], edges, axis=1).round(4)
+    return dict(zip(rows.tolist(), folded.tolist(), strict=True))
+
+
+def changes(board: Board, row: int, lineups: str | None) -> dict[str, Any]:
+    """Who came into each side and who dropped out, since its last match."""
+    if not (lineups and board.fixtures.announced[row]):
+        return {}
+    match, (db, horizon, *_) = board.matches[row], board.slots
+    source, sides = RatingSource.parse(lineups).name, {}
+    for side, (name, team) in enumerate((("home", match.home_id), ("away", match.away_id))):
+        named = set(board.fixtures.players[row, side, :STARTERS].tolist())
+        before = previous_starters(db, match.league, team, match.kickoff, source, horizon) or named
+        names = player_names(db, list(named ^ before))
+        sides[name] = {
+            "in": sorted(names[player] for player in named - before),
+            "out": sorted(names[player] for player in before - named),
+        }
+    return {"changes": sides}

@@ -1,0 +1,64 @@
+"""Brings every bet into line with what is known of its match. Doing so twice changes nothing."""
+
+from collections.abc import Sequence
+
+from bot.engine.events import Listener
+from storage import ledger
+from storage.database import Database
+from storage.history.horizon import Horizon
+from storage.history.matches import Match, Score, scores
+from strategies.markets import settle
+from strategies.vocabulary.bets import BetStatus
+from strategies.vocabulary.observations import Status
+from strategies.vocabulary.times import DAY
+
+# A missing result is most likely a feed's fault, so it is waited for longer than a postponement.
+NO_RESULT = 14 * DAY
+
+
+def settle_matches(
+    db: Database,
+    matches: Sequence[Match],
+    horizon: Horizon,
+    now: int,
+    void_after: int,
+    listener: Listener,
+) -> set[int]:
+    """Returns those of the matches that still have an open bet."""
+    bets: dict[int, list[ledger.Standing]] = {}
+    for bet in ledger.bets_on(db, [match.id for match in matches]):
+        bets.setdefault(bet.match_id, []).append(bet)
+    known = scores(db, list(bets), horizon) if bets else {}
+    still_open = set()
+    for match in matches:
+        changed, entry, score = [], 0, known.get(match.id)
+        for bet in bets.get(match.id, ()):
+            verdict = _verdict(bet, match, score, now, void_after)
+            if verdict is None:
+                if bet.status == BetStatus.OPEN:
+                    still_open.add(match.id)
+                continue
+            status, payout, at = verdict
+            if (status, payout - bet.stake) != (bet.status, bet.profit):
+                entry = ledger.settle(db, bet.id, status, payout, at) or entry
+                changed.append(bet._replace(status=status, profit=payout - bet.stake))
+        if changed:
+            listener.settled(match, score, changed, entry, now)
+    return still_open
+
+
+def _verdict(
+    bet: ledger.Standing, match: Match, score: Score | None, now: int, void_after: int
+) -> tuple[BetStatus, int, int] | None:
+    """The status, the payout and the time to enter; None while there is nothing to say."""
+    deadline = (bet.kickoff or match.kickoff) + void_after
+    if match.status == Status.CANCELLED:
+        return BetStatus.VOID, bet.stake, now
+    if match.kickoff <= deadline and score and score.goals:
+        return *settle(bet.market, bet.selection, bet.line, bet.odds, bet.stake, score.goals), now
+    if match.kickoff <= deadline and match.status != Status.POSTPONED:
+        deadline = max(deadline, match.kickoff + NO_RESULT)
+    if now < deadline:
+        return None
+    # Dating it at the deadline keeps the bankroll the same whenever the daemon next looked.
+    return BetStatus.VOID, bet.stake, deadline if bet.status == BetStatus.OPEN else now

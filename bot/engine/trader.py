@@ -1,0 +1,185 @@
+"""One account at work: which matches are in its window, and a bet or a reason for each."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bot.config.accounts import Account
+from bot.engine import reasons
+from bot.engine.board import MOST_UNLINKED, Board
+from bot.engine.events import Listener
+from bot.engine.fills import Fill, Fills, Terms
+from bot.engine.punter import Chance, Decision, Punter
+from bot.engine.tutor import Tutor
+from storage import journal, ledger
+from storage.database import Database
+from storage.history.matches import Match
+from storage.history.timeline import Moment
+from strategies.forecast import Forecasts
+from strategies.market.control import implied
+from strategies.markets import describe
+from strategies.registry import CONTROL
+from strategies.vocabulary.observations import Market
+from strategies.vocabulary.times import DAY, MINUTE, NEWS_LEAD
+
+EARLY_OPENS = 5 * DAY
+# With no lineups by now there will be none, so a model that can do without them may bet.
+LAST_CALL = 10 * MINUTE
+
+BoardReader = Callable[[Sequence[Match], str | None], Board]
+
+
+class Trader:
+    """Beside the account runs its control: the same rules and matches, on the plain consensus."""
+
+    def __init__(
+        self,
+        db: Database,
+        name: str,
+        rules: Account,
+        terms: Terms,
+        ids: ledger.Twins,
+        tutors: Sequence[Tutor],
+        listener: Listener,
+    ) -> None:
+        self.name, self.rules, self.terms = name, rules, terms
+        self.tutor, *self._fallback = tutors
+        self._db, self._listener = db, listener
+        self._punter = Punter(db, ids.account, rules, terms)
+        self._control = Punter(db, ids.control, rules, terms)
+
+    def consider(self, matches: Sequence[Match], moment: Moment, read: BoardReader) -> None:
+        due = [match for match in matches if self._in_window(match, moment.now)]
+        self._pass([m for m in due if m.placeholder], moment.now, "kick-off time not fixed")
+        due = [match for match in due if not match.placeholder]
+        unnamed, unlinked = [], []
+        if self.rules.window == "lineups" and self.tutor.model.uses_lineups:
+            unnamed = [match for match in due if match.lineups_at is None]
+            due = [match for match in due if match.lineups_at is not None]
+            if due:
+                usable = read(due, self.tutor.lineups).fixtures.announced.tolist()
+                unlinked = [match for match, ok in zip(due, usable, strict=True) if not ok]
+                due = [match for match, ok in zip(due, usable, strict=True) if ok]
+        if due:
+            self._trade(self.tutor, read(due, self.tutor.lineups), moment)
+        if not self._fallback:
+            self._pass(unnamed, moment.now, "no lineups")
+            why = (
+                f"More than {MOST_UNLINKED} starters of a side are unknown to {self.rules.lineups}."
+            )
+            self._pass(unlinked, moment.now, "players not linked", why)
+        elif left := sorted(unnamed + unlinked, key=lambda match: match[:5]):
+            self._trade(self._fallback[0], read(left, self._fallback[0].lineups), moment)
+
+    def _in_window(self, match: Match, now: int) -> bool:
+        left = match.kickoff - now
+        if self.rules.window == "early":
+            return match.lineups_at is None and NEWS_LEAD < left <= EARLY_OPENS
+        return match.lineups_at is not None or left <= LAST_CALL
+
+    def _pass(self, matches: Sequence[Match], now: int, reason: str, detail: str = "") -> None:
+        if matches:
+            passes = (journal.Pass(m.id, self._punter.id, reason, now, detail) for m in matches)
+            journal.note_passes(self._db, passes)
+
+    def _trade(self, tutor: Tutor, board: Board, moment: Moment) -> None:
+        now = moment.now
+        forecasts = tutor.forecast(board.fixtures, now, moment.horizon.batch)
+        fills = Fills(board, self.terms, now)
+        offers = fills.against(forecasts)
+        why = reasons.explanations(tutor.name, board, forecasts)
+
+        def explain(row: int) -> dict[str, Any]:
+            return why[row] | reasons.changes(board, row, tutor.lineups)
+
+        self._note_forecasts(board, forecasts, offers, why, now)
+        self._listener.priced(board, forecasts, explain, now)
+        decisions = self._stake(self._punter, board, forecasts, fills, offers, explain, now)
+        passes = []
+        for row, match in enumerate(board.matches):
+            if row in decisions:
+                self._listener.decided(self.name, match, decisions[row], now)
+                found = [(str(why), _worded(fill, match)) for why, fill in decisions[row].refused]
+            else:
+                found = [_why_not(row, match, forecasts, fills, offers)]
+            passes += [journal.Pass(match.id, self._punter.id, r, now, text) for r, text in found]
+        journal.note_passes(self._db, passes)
+        if offers:
+            self._stake_control(board, fills, set(offers), now)
+
+    def _stake_control(self, board: Board, fills: Fills, rows: set[int], now: int) -> None:
+        latest = board.fixtures.latest
+        if self.terms.markets == (Market.MATCH_ODDS,):
+            plain = Forecasts.of(len(latest), outcome=latest.outcome)
+        else:
+            plain = implied(latest)
+        offers = {row: found for row, found in fills.against(plain).items() if row in rows}
+        self._stake(self._control, board, plain, fills, offers, lambda _: {"model": CONTROL}, now)
+
+    def _stake(
+        self,
+        punter: Punter,
+        board: Board,
+        forecasts: Forecasts,
+        fills: Fills,
+        offers: dict[int, list[Fill]],
+        explain: Callable[[int], dict[str, Any]],
+        now: int,
+    ) -> dict[int, Decision]:
+        decisions = {}
+        # Rounding keeps floating-point dust from counting as an edge over a threshold of zero.
+        threshold = self.rules.threshold + 1e-9
+        for row, found in offers.items():
+            if wanted := [fill for fill in found if fill.offer.edge > threshold]:
+                bets = ledger.bets_on(self._db, [board.matches[row].id])
+                held = [bet for bet in bets if bet.account_id == punter.id]
+                chance = Chance(board, row, forecasts, fills, wanted, held, partial(explain, row))
+                decisions[row] = punter.decide(chance, now)
+        return decisions
+
+    def _note_forecasts(
+        self,
+        board: Board,
+        forecasts: Forecasts,
+        offers: dict[int, list[Fill]],
+        why: list[dict[str, Any]],
+        now: int,
+    ) -> None:
+        differences, views = reasons.goal_differences(forecasts), []
+        for row in np.flatnonzero(np.isfinite(forecasts.outcome[:, 0])).tolist():
+            detail = why[row] | {"best": [_shown(fill) for fill in offers.get(row, ())]}
+            if row in differences:
+                detail["difference"] = differences[row]
+            match, outcome = board.matches[row], forecasts.outcome[row].tolist()
+            announced = match.lineups_at is not None
+            views.append(journal.View(match.id, self._punter.id, announced, now, outcome, detail))
+        journal.note_forecasts(self._db, views)
+
+
+def _why_not(
+    row: int, match: Match, forecasts: Forecasts, fills: Fills, offers: dict[int, list[Fill]]
+) -> tuple[str, str]:
+    if row in offers:
+        best = max(offers[row], key=lambda fill: fill.offer.edge)
+        return "no edge", f"The best was {_worded(best, match)}"
+    if np.isnan(forecasts.outcome[row, 0]):
+        return str(forecasts.reason[row]) or "not priced", ""
+    if row not in fills.quoted:
+        return "no price", "None of the account's books has quoted its markets."
+    if row not in fills.fillable:
+        return "no fresh price", "The prices on offer are stale, or older than the lineups."
+    return "market not priced", "The model cannot price the account's markets."
+
+
+def _worded(fill: Fill, match: Match) -> str:
+    offer = fill.offer
+    selection = describe(*offer[:3], match.home, match.away)
+    return f"{selection} at {offer.odds:.2f} ({fill.book}), an edge of {offer.edge:+.1%}."
+
+
+def _shown(fill: Fill) -> dict[str, Any]:
+    offer = fill.offer
+    rounded = {"probability": round(offer.probability, 4), "edge": round(offer.edge, 4)}
+    return offer._asdict() | rounded | {"book": fill.book}

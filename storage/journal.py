@@ -1,0 +1,78 @@
+"""What is kept beside the ledger: forecasts, passes, closing values and labels."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from storage.database import Database
+
+
+class View(NamedTuple):
+    match_id: int
+    account_id: int
+    announced: bool
+    made_at: int
+    outcome: Sequence[float]
+    detail: dict[str, Any]
+
+
+class Pass(NamedTuple):
+    match_id: int
+    account_id: int
+    reason: str
+    at: int
+    detail: str = ""
+
+
+def note_forecasts(db: Database, views: Iterable[View]) -> None:
+    """The first view on each side of the lineups is kept for good, and the latest beside it."""
+    db.conn.executemany(
+        """INSERT OR REPLACE INTO forecasts VALUES (
+               :match, :account, :announced,
+               EXISTS (SELECT 1 FROM forecasts WHERE match_id = :match AND account_id = :account
+                       AND announced = :announced),
+               :at, :home, :draw, :away, :detail)""",
+        (
+            dict(zip(("home", "draw", "away"), view.outcome, strict=True))
+            | {"match": view.match_id, "account": view.account_id, "announced": view.announced}
+            | {"at": view.made_at, "detail": json.dumps(view.detail, separators=(",", ":"))}
+            for view in views
+        ),
+    )
+
+
+def note_passes(db: Database, passes: Iterable[Pass]) -> None:
+    db.conn.executemany("INSERT OR REPLACE INTO passes VALUES (?, ?, ?, ?, ?)", passes)
+
+
+def pass_counts(db: Database) -> dict[str, int]:
+    """Each match that an account did not bet, counted under the last reason."""
+    rows = db.conn.execute(
+        """SELECT reason, count(*) FROM (
+               SELECT reason, max(at) FROM passes WHERE NOT EXISTS (
+                   SELECT 1 FROM bets WHERE bets.match_id = passes.match_id
+                   AND bets.account_id = passes.account_id)
+               GROUP BY match_id, account_id)
+           GROUP BY reason ORDER BY 2 DESC"""
+    )
+    return dict(rows)
+
+
+def note_closing_values(db: Database, values: Iterable[tuple[int, float | None, str]]) -> None:
+    db.conn.executemany("INSERT OR REPLACE INTO closing_values VALUES (?, ?, ?)", values)
+
+
+def lacking_final_close(db: Database) -> list[int]:
+    rows = db.conn.execute(
+        """SELECT DISTINCT match_id FROM bets LEFT JOIN closing_values ON bet_id = id
+           WHERE coalesce(basis, 'own') = 'own'"""
+    )
+    return [match for (match,) in rows]
+
+
+def add_label(db: Database, label: str) -> None:
+    db.execute("INSERT INTO labels VALUES (?) ON CONFLICT DO NOTHING", (label,))
+
+
+def labels(db: Database) -> list[str]:
+    return [label for (label,) in db.conn.execute("SELECT label FROM labels")]

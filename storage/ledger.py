@@ -1,0 +1,153 @@
+"""Accounts, bets and money. Nothing here is ever changed: a correction is a new entry."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from storage.database import Database, writing
+from strategies.vocabulary.bets import Bet, BetStatus
+from strategies.vocabulary.errors import StorageError
+from strategies.vocabulary.observations import Market
+
+
+class Twins(NamedTuple):
+    """The ids of a track record and of its control."""
+
+    account: int
+    control: int
+
+
+class Standing(NamedTuple):
+    """A bet as it now stands."""
+
+    id: int
+    account_id: int
+    match_id: int
+    market: Market
+    selection: str
+    line: float
+    odds: float
+    stake: int
+    status: BetStatus
+    profit: int | None
+    price_seen_at: int
+    kickoff: int | None  # as it was when the bet was placed
+
+
+def open_account(
+    db: Database, name: str, rules: Mapping[str, Any], bankroll: int, now: int
+) -> tuple[Twins, list[str]]:
+    """The track record for these rules, and the settings whose change has just begun a new one.
+
+    Only settings that both sides have are compared, so a release that adds one ends no record.
+    """
+    rules = json.loads(json.dumps(rules))
+    with writing(db):
+        found = db.conn.execute(
+            """SELECT a.id, c.id, a.rules FROM accounts AS a JOIN accounts AS c
+               ON c.control_of = a.id WHERE a.name = ? AND a.closed_at IS NULL""",
+            (name,),
+        ).fetchone()
+        before = json.loads(found[2]) if found else {}
+        changed = [key for key in rules if key in before and rules[key] != before[key]]
+        if found and not changed:
+            return Twins(*found[:2]), []
+        db.conn.execute(
+            "UPDATE accounts SET closed_at = ? WHERE name = ? AND closed_at IS NULL", (now, name)
+        )
+        account = _deposit(db, name, rules, bankroll, now, None)
+        return Twins(account, _deposit(db, name, rules, bankroll, now, account)), changed
+
+
+def place(db: Database, bet: Bet) -> int | None:
+    """The new bet's id, or None if the account already has this selection."""
+    with writing(db):
+        placed = db.conn.execute(
+            """INSERT INTO bets (account_id, match_id, market, selection, line, book, odds, stake,
+                   probability, edge, placed_at, price_seen_at, freshness, reasons)
+               VALUES (:account_id, :match_id, :market, :selection, :line, :book, :odds, :stake,
+                   :probability, :edge, :placed_at, :price_seen_at, :freshness, :reasons)
+               ON CONFLICT DO NOTHING""",
+            {name: getattr(bet, name) for name in bet.__slots__}
+            | {"reasons": json.dumps(bet.reasons)},
+        )
+        if not placed.rowcount:
+            return None
+        if bet.stake > balance(db, bet.account_id):
+            raise StorageError("A bet cannot stake more than its account holds.")
+        _enter(db, bet.account_id, placed.lastrowid, "stake", -bet.stake, None, bet.placed_at)
+        return placed.lastrowid
+
+
+def settle(db: Database, bet_id: int, status: BetStatus, payout: int, at: int) -> int | None:
+    """Pay a bet, first reversing a different settlement. The new entry's id, or None if as before."""
+    with writing(db):
+        account, paid_as, paid = db.conn.execute(
+            "SELECT account_id, status, amount FROM entries WHERE bet_id = ? ORDER BY id DESC",
+            (bet_id,),
+        ).fetchone()
+        if (paid_as, paid) == (status, payout):
+            return None
+        if paid_as is not None:
+            _enter(db, account, bet_id, "reversal", -paid, None, at)
+        return _enter(db, account, bet_id, "settlement", payout, status, at)
+
+
+def balance(db: Database, account_id: int) -> int:
+    (amount,) = db.conn.execute(
+        "SELECT balance FROM entries WHERE account_id = ? ORDER BY id DESC LIMIT 1", (account_id,)
+    ).fetchone() or (0,)
+    return int(amount)
+
+
+def bets_on(db: Database, matches: Sequence[int]) -> list[Standing]:
+    rows = db.conn.execute(
+        """SELECT id, account_id, match_id, market, selection, line, odds, stake, status, profit,
+                  price_seen_at, json_extract(reasons, '$.kickoff')
+           FROM standing_bets WHERE match_id IN (SELECT value FROM json_each(?)) ORDER BY id""",
+        (json.dumps(list(matches)),),
+    )
+    return list(map(Standing._make, rows))
+
+
+def backed_matches(db: Database) -> list[int]:
+    return [match for (match,) in db.conn.execute("SELECT DISTINCT match_id FROM bets")]
+
+
+def movements(db: Database, account_id: int, after_id: int) -> list[tuple[int, int, int, int]]:
+    """Later entries as id, time, the change in the bankroll, and the amount newly staked."""
+    return db.conn.execute(
+        """SELECT entries.id, at,
+                  CASE kind WHEN 'stake' THEN 0 WHEN 'settlement' THEN amount - stake
+                            ELSE amount + stake END,
+                  CASE kind WHEN 'stake' THEN stake ELSE 0 END
+           FROM entries JOIN bets ON bets.id = bet_id
+           WHERE entries.account_id = ? AND entries.id > ? ORDER BY entries.id""",
+        (account_id, after_id),
+    ).fetchall()
+
+
+def public_names(db: Database) -> dict[int, str]:
+    """The name of each track record that is not a control."""
+    return dict(db.conn.execute("SELECT id, name FROM accounts WHERE control_of IS NULL"))
+
+
+def _deposit(
+    db: Database, name: str, rules: Mapping[str, Any], amount: int, now: int, twin: int | None
+) -> int:
+    (account,) = db.conn.execute(
+        "INSERT INTO accounts (name, rules, opened_at, control_of) VALUES (?, ?, ?, ?) RETURNING id",
+        (name, json.dumps(rules), now, twin),
+    ).fetchone()
+    _enter(db, account, None, "deposit", amount, None, now)
+    return int(account)
+
+
+def _enter(
+    db: Database, account: int, bet: int | None, kind: str, amount: int, status: str | None, at: int
+) -> int | None:
+    return db.conn.execute(
+        """INSERT INTO entries (account_id, bet_id, kind, amount, status, at, balance)
+           VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        (account, bet, kind, amount, status, at, balance(db, account) + amount),
+    ).lastrowid

@@ -1,0 +1,35 @@
+"""A database for a backtest: a blank ledger in memory, over history that it cannot write to."""
+
+import sqlite3
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from storage.database import BUSY_SECONDS
+
+LEDGER = (
+    "labels",
+    "accounts",
+    "bets",
+    "entries",
+    "closing_values",
+    "standing_bets",
+    "forecasts",
+    "passes",
+    "alerts",
+    "deliveries",
+)
+
+
+def sandbox(history: Database) -> Database:
+    """SQLite looks for a table in memory first, so the same queries serve here as live."""
+    path = Path(history.execute("PRAGMA database_list").fetchone()[2])
+    connection = sqlite3.connect(":memory:", BUSY_SECONDS, uri=True)
+    connection.execute("ATTACH ? AS history", (f"{path.as_uri()}?mode=ro",))
+    schema = "SELECT tbl_name, sql FROM history.sqlite_master WHERE sql NOT NULL ORDER BY rowid"
+    for table, sql in connection.execute(schema).fetchall():
+        if table in LEDGER:
+            connection.execute(sql)
+    with connection:
+        connection.execute("INSERT INTO main.labels SELECT * FROM history.labels")
+    return Database(connection, execute_plugins=False)
