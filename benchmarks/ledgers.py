@@ -1,0 +1,74 @@
+"""A made-up ledger of any size, written straight into the tables, to time reports and pages."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from storage.database import Database, writing
+from strategies.vocabulary.leagues import DIVISIONS
+from strategies.vocabulary.times import DAY, HOUR
+
+ACCOUNTS = ("lineup", "early", "kelly", "flat")
+BOOKS = ("bet365", "betfair-exchange", "bwin", "polymarket", "william-hill")
+_ENTRY = "INSERT INTO entries (account_id, bet_id, kind, amount, status, at) VALUES (?,?,?,?,?,?)"
+_CONSENSUS = [0.45, 0.27, 0.28]
+_REASONS = {"model": "anchored", "move": 0.08, "consensus": _CONSENSUS, "books": 5, "floor": 2.2}
+
+
+def fill(db: Database, count: int, now: int, days: int = 3000) -> None:
+    """Four accounts with `count` bets between them up to `now`, and half as many for controls."""
+    random = np.random.default_rng(0)
+    with writing(db):
+        db.conn.execute("INSERT OR IGNORE INTO labels VALUES ('simulated')")
+        matches = _matches(db, count // 2, now, days)
+        for name in ACCOUNTS:
+            account = _open(db, name, None)
+            _bet(db, account, random.choice(matches, count // 4, replace=False), random)
+            control = _open(db, name, account)
+            _bet(db, control, random.choice(matches, count // 8, replace=False), random)
+
+
+def _matches(db: Database, count: int, now: int, days: int) -> list[tuple[int, int]]:
+    teams = [
+        db.conn.execute("INSERT INTO teams VALUES (NULL, 'Nowhere', ?)", [f"Club {n}"]).lastrowid
+        for n in range(400)
+    ]
+    matches = []
+    for n, kickoff in enumerate(np.linspace(now - days * DAY, now + 2 * DAY, count).tolist()):
+        row = (DIVISIONS[n % 22], teams[n % 400], teams[(n + 7) % 400], int(kickoff))
+        sql = "INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, 1, 'scheduled', 0, '')"
+        matches.append((db.conn.execute(sql, row).lastrowid or 0, int(kickoff)))
+    return matches
+
+
+def _open(db: Database, name: str, control_of: int | None) -> int:
+    account = db.conn.execute(
+        "INSERT INTO accounts (name, rules, opened_at, control_of) VALUES (?, ?, 0, ?)",
+        (name, json.dumps({"model": "anchored", "lineups": "espn"}), control_of),
+    ).lastrowid
+    db.conn.execute(_ENTRY, (account, None, "deposit", 1_000_000, None, 0))
+    return account or 0
+
+
+def _bet(db: Database, account: int, matches: Any, random: np.random.Generator) -> None:
+    for match, kickoff in sorted(matches.tolist()):
+        odds, clv = 1.3 + random.exponential(2), random.normal(0.01, 0.07)
+        edge, won = 0.02 + random.exponential(0.04), random.random() < (1 + clv) / odds
+        placed, reasons = kickoff - HOUR, json.dumps(_REASONS)
+        bet = db.conn.execute(
+            "INSERT INTO bets VALUES (NULL, ?, ?, '1x2', 'home', 0, ?, ?, 500, ?, ?, ?, ?, ?, ?)",
+            (
+                *(account, match, BOOKS[match % 5], odds, (1 + edge) / odds, edge),
+                *(placed, placed, "verified", reasons),
+            ),
+        ).lastrowid
+        status, returned = ("won", round(500 * odds)) if won else ("lost", 0)
+        db.conn.executemany(
+            _ENTRY,
+            [
+                (account, bet, "stake", -500, None, placed),
+                (account, bet, "settlement", returned, status, kickoff + 2 * HOUR),
+            ],
+        )
+        db.conn.execute("INSERT INTO closing_values VALUES (?, ?, 'average')", (bet, clv))

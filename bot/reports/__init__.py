@@ -1,0 +1,1 @@
+"""What the ledger shows: one set of figures for the terminal, JSON and pages."""

@@ -1,0 +1,91 @@
+"""Bets as CSV or JSON."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TextIO
+
+from bot.reports.listing import BetFilter, BetRow, each_bet
+from bot.reports.records import labels
+from storage.database import Database
+from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.times import iso
+
+COLUMNS = (
+    *("account", "league", "date", "home", "away", "market", "selection", "line", "bookmaker"),
+    *("odds", "stake", "probability", "status", "profit", "placed_at", "price_seen_at", "clv"),
+    *("clv_basis", "edge", "freshness", "track_record"),
+)
+_NAMES = ("account", "league", "home", "away", "bookmaker")
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
+_SQLITE = b"SQLite format 3"
+_values = attrgetter(*COLUMNS)
+_iso = lru_cache(maxsize=1024)(iso)
+
+
+def write_bets(
+    db: Database, path: Path, chosen: BetFilter | None = None, *, as_json: bool = False
+) -> int:
+    """JSON if asked or if the name ends in .json, and otherwise CSV. Returns how many bets."""
+    write = _write_json if as_json or path.suffix.lower() == ".json" else _write_csv
+    bets = each_bet(db, chosen or BetFilter())
+    with replacing(path) as file:
+        return write(file, bets, origin(db))
+
+
+def stream_bets(db: Database, file: TextIO, chosen: BetFilter, *, as_json: bool) -> int:
+    return (_write_json if as_json else _write_csv)(file, each_bet(db, chosen), origin(db))
+
+
+def replacing(path: Path) -> TextIO:
+    """Open a file to write a report over, unless a slip of the hand has named a database."""
+    if path.is_file():
+        with path.open("rb") as old:
+            if old.read(len(_SQLITE)) == _SQLITE:
+                raise ConfigError(f"{path} is a database, and would be lost. Name another file.")
+    return path.open("w", encoding="utf-8", newline="")
+
+
+def origin(db: Database) -> str:
+    """On every row, so that a simulated bet says so wherever it is pasted."""
+    return "+".join(labels(db)) or "live"
+
+
+def documents(bets: Iterable[BetRow], data: str) -> Iterator[dict[str, Any]]:
+    return (_fields(bet, data) | {"reasons": bet.reasons} for bet in bets)
+
+
+def _fields(bet: BetRow, data: str) -> dict[str, Any]:
+    fields = dict(zip(COLUMNS, _values(bet), strict=True))
+    times = {"placed_at": _iso(bet.placed_at), "price_seen_at": _iso(bet.price_seen_at)}
+    return fields | times | {"date": fields["date"].isoformat(), "data": data}
+
+
+def _write_csv(file: TextIO, bets: Iterable[BetRow], data: str) -> int:
+    writer = csv.writer(file)
+    writer.writerow([*COLUMNS, "data"])
+    count = 0
+    for bet in bets:
+        fields = _fields(bet, data)
+        writer.writerow((fields | {name: as_text(fields[name]) for name in _NAMES}).values())
+        count += 1
+    return count
+
+
+def _write_json(file: TextIO, bets: Iterable[BetRow], data: str) -> int:
+    count = 0
+    file.write("[")
+    for count, document in enumerate(documents(bets, data), 1):
+        file.write(("," if count > 1 else "") + "\n" + json.dumps(document))
+    file.write("\n]\n")
+    return count
+
+
+@lru_cache(maxsize=4096)
+def as_text(cell: str) -> str:
+    """A name that no spreadsheet runs as a formula, even one that splits cells at semicolons."""
+    return _FORMULA.sub(r"\1'", cell)

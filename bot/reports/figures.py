@@ -1,0 +1,147 @@
+"""The report. Terminal, JSON and pages all show these figures and work out none of their own."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.reports.columns import Ledger, LedgerBets, read_ledger
+from bot.reports.reaction import read_reaction
+from bot.reports.records import Record, check_account, labels, notices, track_records
+from storage.database import Database, reading
+from strategies.scoring import slices, verdict
+from strategies.scoring.bets import Bankroll, Figures, bankroll, figures
+from strategies.scoring.reaction import Reaction
+from strategies.vocabulary.tables import Ints
+
+CURVE_POINTS = 160
+
+
+class BankrollPoint(NamedTuple):
+    at: int
+    bankroll: float
+    drawdown: float  # the deepest since the point before
+
+
+class ClvPoint(NamedTuple):
+    day: int
+    total: float
+    low: float
+    high: float
+    control: float
+
+
+@dataclass(frozen=True)
+class AccountReport:
+    """The money counts every bet. All that follows it leaves out the `unverified` fills."""
+
+    name: str
+    model: str
+    closed_at: int | None
+    deposit: float
+    bankroll: float  # the deposit plus settled profit
+    at_stake: float
+    max_drawdown: float  # as a share of the peak
+    bankroll_curve: list[BankrollPoint]
+
+    verdict: verdict.Verdict
+    upper_bound: bool
+    figures: Figures
+    unverified: Figures | None
+    control: Figures | None
+    clv_curve: list[ClvPoint]
+    thresholds: slices.Sweep
+    calibration: list[slices.Bin]
+    breakdowns: dict[str, list[slices.Slice]]
+
+
+@dataclass(frozen=True)
+class Report:
+    labels: list[str]
+    notices: list[str]
+    error_rate: float
+    accounts: list[AccountReport]
+    reaction: list[Reaction]
+
+
+def build_report(db: Database, account: str | None = None) -> Report:
+    """Of every track record in the ledger, or those of one account. Open ones come first."""
+    with reading(db):
+        found, records, ledger = labels(db), track_records(db), read_ledger(db)
+        reaction = read_reaction(db)
+    if account is not None:
+        check_account(records, account)
+    accounts = [
+        _account_report(record, ledger, verdict.error_share(number))
+        for number, record in enumerate(records, 1)
+        if account in (None, record.account)
+    ]
+    accounts.sort(key=lambda each: each.closed_at is not None)
+    return Report(found, notices(found), verdict.ERROR_RATE, accounts, reaction)
+
+
+def _account_report(record: Record, ledger: Ledger, error: float) -> AccountReport:
+    every = ledger.bets[ledger.bets.account == record.id]
+    bets = every[~every.unverified]
+    control = None
+    if record.control_id is not None:
+        control = ledger.bets[(ledger.bets.account == record.control_id) & ~ledger.bets.unverified]
+    money = bankroll(every, record.deposit)
+    return AccountReport(
+        name=record.name,
+        model=record.rules.get("model", ""),
+        closed_at=record.closed_at,
+        deposit=record.deposit,
+        bankroll=round(record.deposit + float(np.nansum(every.profit)), 2),
+        at_stake=round(float(every.stake[~every.settled & ~every.void].sum()), 2),
+        max_drawdown=float(money.drawdown.max(initial=0)),
+        bankroll_curve=_bankroll_curve(money, record.deposit),
+        verdict=_verdict(every, bets, control, error),
+        upper_bound=bool(every.upper_bound.any()),
+        figures=figures(bets),
+        unverified=figures(every[every.unverified]) if len(bets) < len(every) else None,
+        control=None if control is None else figures(control),
+        clv_curve=_clv_curve(bets, control, error),
+        thresholds=slices.threshold_sweep(bets),
+        calibration=slices.calibration(bets),
+        breakdowns={
+            **{by: slices.slices(bets, getattr(bets, by), of) for by, of in ledger.names.items()},
+            "odds": slices.by_odds(bets),
+            "month": slices.by_month(bets),
+        },
+    )
+
+
+def _verdict(
+    every: LedgerBets, verified: LedgerBets, control: LedgerBets | None, error: float
+) -> verdict.Verdict:
+    if every.upper_bound.any():
+        return verdict.UPPER_BOUND
+    if len(every) and not len(verified):
+        return verdict.UNVERIFIED
+    return verdict.verdict(verified, control, error)
+
+
+def _bankroll_curve(money: Bankroll, deposit: float) -> list[BankrollPoint]:
+    if not len(money.at):
+        return []
+    kept = _thinned(len(money.at))
+    deepest = np.maximum.reduceat(money.drawdown, np.r_[0, kept[:-1] + 1])
+    columns = (money.at[kept], money.level[kept].round(2), deepest)
+    points = map(BankrollPoint, *(column.tolist() for column in columns))
+    return [BankrollPoint(int(money.at[0]) - 1, deposit, 0.0), *points]
+
+
+def _clv_curve(bets: LedgerBets, control: LedgerBets | None, error: float) -> list[ClvPoint]:
+    day, total, margin = verdict.clv_sequence(bets, error)
+    beside = np.full(len(day), np.nan)
+    if control is not None:
+        twin = verdict.clv_sequence(control, error)
+        beside = np.r_[0, twin.total][np.searchsorted(twin.day, day, "right")]
+    columns = (day, total, total - margin, total + margin, beside)
+    return list(map(ClvPoint, *(column[_thinned(len(day))].tolist() for column in columns)))
+
+
+def _thinned(size: int) -> Ints:
+    """As many places as a chart can show, the first and the last among them."""
+    return np.linspace(0, size - 1, min(size, CURVE_POINTS)).round().astype(int)

@@ -1,0 +1,156 @@
+"""Bets one by one, filtered and paged. Those of the controls are never listed."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+from bot.reports import formats
+from bot.reports.records import check_account, track_records
+from storage.database import Database
+from strategies.markets import describe
+from strategies.vocabulary.bets import MINOR_UNITS, Freshness
+from strategies.vocabulary.books import book_name
+from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.times import match_date, span
+
+PAGE_SIZE = 50
+MOST_ROWS = 10**9
+_CAVEATS: dict[str, str] = {
+    Freshness.UNVERIFIED: "(freshness unverified)",
+    Freshness.UPPER_BOUND: "(upper bound)",
+}
+
+
+@dataclass(frozen=True)
+class BetFilter:
+    """What is left empty lets everything through."""
+
+    account: str | None = None
+    leagues: tuple[str, ...] = ()
+    market: str | None = None
+    status: str | None = None
+    book: str | None = None
+    team: str | None = None
+    first: date | None = None
+    last: date | None = None
+    match_id: int | None = None
+
+
+class BetRow(NamedTuple):
+    id: int
+    account: str
+    track_record: int
+    match_id: int
+    league: str
+    kickoff: int
+    home: str
+    away: str
+    market: str
+    selection: str
+    line: float
+    bookmaker: str
+    odds: float
+    stake: float
+    probability: float
+    edge: float
+    status: str
+    profit: float | None
+    placed_at: int
+    price_seen_at: int
+    clv: float | None
+    clv_basis: str | None
+    freshness: str
+    reasons_json: str
+
+    @property
+    def date(self) -> date:
+        return match_date(self.kickoff)
+
+    @property
+    def reasons(self) -> dict[str, Any]:
+        return dict(json.loads(self.reasons_json))
+
+    @property
+    def backing(self) -> str:
+        return describe(self.market, self.selection, self.line, self.home, self.away)
+
+    @property
+    def caveat(self) -> str:
+        return _CAVEATS.get(self.freshness, "")
+
+    @property
+    def clv_text(self) -> str:
+        basis = self.clv_basis
+        return formats.clv(self.clv, not_applicable=basis is not None, provisional=basis == "own")
+
+
+class Page(NamedTuple):
+    total: int
+    page: int
+    pages: int
+    bets: list[BetRow]
+
+
+_SELECT = f"""
+SELECT bet.id, accounts.name, account_id, match_id, league, kickoff, home.name, away.name,
+    market, selection, line, book, odds, 1.0 * stake / {MINOR_UNITS}, probability, edge, bet.status,
+    1.0 * profit / {MINOR_UNITS}, placed_at, price_seen_at,
+    iif(bet.status = 'void', NULL, clv), iif(bet.status = 'void', NULL, clv_basis),
+    freshness, reasons
+FROM standing_bets AS bet
+CROSS JOIN accounts ON accounts.id = account_id
+CROSS JOIN matches ON matches.id = match_id
+CROSS JOIN teams AS home ON home.id = home_id
+CROSS JOIN teams AS away ON away.id = away_id
+"""
+
+
+def each_bet(db: Database, chosen: BetFilter) -> Iterator[BetRow]:
+    """Oldest first."""
+    where, values = _conditions(db, chosen)
+    return map(BetRow._make, db.execute(f"{_SELECT} WHERE {where} ORDER BY bet.id", values))
+
+
+def page_of_bets(db: Database, chosen: BetFilter, page: int = 1, size: int = PAGE_SIZE) -> Page:
+    """Newest first."""
+    where, values = _conditions(db, chosen)
+    source = "standing_bets" if chosen.status else "bets"
+    found = f"FROM {source} AS bet CROSS JOIN matches ON matches.id = match_id WHERE {where}"
+    (count,) = db.execute(f"SELECT count(*) {found}", values).fetchone()
+    rows = db.execute(
+        f"""{_SELECT} WHERE bet.id IN (SELECT bet.id {found} ORDER BY bet.id DESC LIMIT ? OFFSET ?)
+            ORDER BY bet.id DESC""",
+        [*values, min(size, MOST_ROWS), min((page - 1) * size, MOST_ROWS)],
+    )
+    return Page(count, page, max(1, -(-count // size)), list(map(BetRow._make, rows)))
+
+
+def _conditions(db: Database, chosen: BetFilter) -> tuple[str, list[Any]]:
+    if chosen.account is not None:
+        check_account(track_records(db), chosen.account)
+    if chosen.first and chosen.last and chosen.first > chosen.last:
+        raise ConfigError("The first date is after the last. Swap them.")
+    among = "IN (SELECT value FROM json_each(?))"
+    teams = _teams_named(db, chosen.team) if chosen.team else None
+    tests = {
+        "account_id IN (SELECT id FROM accounts WHERE name = ?)": chosen.account,
+        f"league {among}": json.dumps(chosen.leagues) if chosen.leagues else None,
+        "market = ?": chosen.market,
+        "bet.status = ?": chosen.status,
+        "book = ?": chosen.book and book_name(chosen.book),
+        f"(home_id {among} OR away_id {among})": teams,
+        "kickoff >= ?": chosen.first and span(chosen.first, chosen.first)[0],
+        "kickoff < ?": chosen.last and span(chosen.last, chosen.last)[1],
+        "match_id = ?": chosen.match_id,
+    }
+    used = {sql: value for sql, value in tests.items() if value is not None}
+    own = "+account_id IN (SELECT id FROM accounts WHERE control_of IS NULL)"
+    values = [value for sql, value in used.items() for _ in range(sql.count("?"))]
+    return " AND ".join([own, *used]), values
+
+
+def _teams_named(db: Database, part: str) -> str:
+    teams = db.execute("SELECT id, name FROM teams")
+    return json.dumps([id_ for id_, name in teams if part.casefold() in name.casefold()])

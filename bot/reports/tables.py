@@ -1,0 +1,116 @@
+"""The report's tables and footnotes as text, for the terminal and the page alike."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from bot.reports import formats
+from bot.reports.figures import AccountReport, Report
+from strategies.scoring.bets import Figures
+from strategies.scoring.reaction import MINUTES
+from strategies.scoring.slices import Slice
+
+PROVISIONAL = "* Provisional: some closing prices are the daemon's own last consensus."
+
+
+class Grid(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+
+
+def clv_of(figures: Figures, value: float | None = None) -> str:
+    return formats.clv(
+        figures.clv if value is None else value,
+        not_applicable=figures.clv_not_applicable > 0,
+        provisional=figures.clv_provisional > 0,
+    )
+
+
+FIGURES: dict[str, Callable[[Figures], str]] = {
+    "Bets": lambda f: f"{f.bets:,}",
+    "  open / void": lambda f: f"{f.open:,} / {f.void:,}",
+    "Hit rate": lambda f: formats.share(f.hit_rate),
+    "Stakes settled": lambda f: formats.money(f.stakes),
+    "Profit": lambda f: formats.gain(f.profit),
+    "  expected by the model": lambda f: formats.gain(f.expected_profit),
+    "  expected at the close": lambda f: formats.gain(f.expected_at_close),
+    "ROI": lambda f: formats.signed(f.roi),
+    "  95% interval": lambda f: formats.interval(f.roi_interval),
+    "Sharpe (the paper's)": lambda f: formats.gain(f.paper_sharpe),
+    "CLV": clv_of,
+    "  95% interval ": lambda f: formats.interval(f.clv_interval),
+    "  stake-weighted": lambda f: clv_of(f, f.clv_weighted),
+    "  summed": lambda f: formats.gain(f.clv_sum if f.clv_bets else None),
+    "  bets with CLV": lambda f: f"{f.clv_bets:,}",
+}
+
+
+def title(account: AccountReport) -> str:
+    return account.name + " (upper bound)" * account.upper_bound
+
+
+def account_grid(account: AccountReport) -> Grid:
+    """The account beside its control, and beside its fills of unknown freshness."""
+    columns = {
+        "Upper bound" if account.upper_bound else "Account": account.figures,
+        "Control": account.control,
+        "Freshness unverified": account.unverified,
+    }
+    shown = {name: figures for name, figures in columns.items() if figures}
+    rows = [[name, *map(write, shown.values())] for name, write in FIGURES.items()]
+    return Grid(["", *shown], rows)
+
+
+def money_line(account: AccountReport) -> str:
+    return (
+        f"Bankroll {formats.money(account.bankroll)} from {formats.money(account.deposit)}, "
+        f"{formats.money(account.at_stake)} at stake, "
+        f"worst drawdown {formats.share(account.max_drawdown)}."
+    )
+
+
+def slice_grid(by: str, slices: list[Slice]) -> Grid:
+    rows = [
+        [
+            *(each.name, f"{each.bets:,}", formats.money(each.stakes), formats.gain(each.profit)),
+            *(formats.signed(each.roi), formats.signed(each.clv)),
+        ]
+        for each in slices
+    ]
+    return Grid([by.capitalize(), "Bets", "Stakes", "Profit", "ROI", "CLV"], rows)
+
+
+def threshold_grid(account: AccountReport) -> Grid:
+    rows = [
+        [formats.share(threshold), f"{bets:,}", formats.signed(roi), formats.signed(clv)]
+        for threshold, bets, roi, clv in account.thresholds.steps
+    ]
+    return Grid(["Edge above", "Bets", "ROI", "CLV"], rows)
+
+
+def threshold_warning(account: AccountReport) -> str:
+    tried = account.thresholds.settings_tried
+    return f"{tried} thresholds were tried on the same bets, so the best of them flatters."
+
+
+def reaction_grid(report: Report) -> Grid:
+    rows = [
+        [book, f"{matches:,}", *(formats.number(share, "z.0%") for share in offered.values())]
+        for book, matches, offered in report.reaction
+    ]
+    return Grid(["Book", "Matches", *(f"{minutes} min" for minutes in MINUTES)], rows)
+
+
+def footnotes(report: Report) -> Iterator[str]:
+    shown = [f for a in report.accounts for f in (a.figures, a.control, a.unverified) if f]
+    if any(account.control for account in report.accounts):
+        yield "The control bets the market's own consensus under the same rules."
+    if any(figures.clv_provisional for figures in shown):
+        yield PROVISIONAL
+    if any(figures.clv_not_applicable for figures in shown):
+        yield "CLV does not apply (n/a) to a bet that was filled at the closing price."
+    if any(account.unverified for account in report.accounts):
+        yield "Fills of unverified freshness count in the bankroll and in no other figure."
+    yield (
+        "Intervals resample match days. However often it is read, this report claims a false "
+        f"edge for any account with a chance of at most {report.error_rate:.0%}."
+    )

@@ -1,0 +1,123 @@
+"""Is there an edge? An answer that may be read every day, on any number of accounts.
+
+The bets of a match day are summed, since they are not independent. The running total S of those
+sums is compared with a boundary that grows with V, the total of their squares. If each day's sum
+is symmetric about a mean of at most zero, exp(λS - λ²V/2) is a supermartingale for every λ > 0
+(de la Peña), and mixing over λ gives a boundary that S ever crosses with a chosen probability
+(Robbins; Howard, Ramdas, McAuliffe and Sekhon).
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from strategies.scoring.bets import Bets
+from strategies.scoring.resampling import Interval
+from strategies.vocabulary.tables import Floats, Ints
+
+ERROR_RATE = 0.05
+WORTH_HAVING = 0.01
+# The boundary is tightest near V = 3, which is a few hundred bets.
+_PRIOR = 0.25
+
+
+class Finding(StrEnum):
+    NO_BETS = "no-bets"
+    TOO_FEW = "too-few"
+    EDGE = "edge"
+    SHOPPING = "shopping"
+    NO_EDGE = "no-edge"
+    UNVERIFIED = "unverified"
+    NOT_APPLICABLE = "not-applicable"
+    UPPER_BOUND = "upper-bound"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    finding: Finding
+    sentence: str
+    clv_range: Interval | None = None  # holds on every day at once, so it is wider than a 95% one
+
+
+class Sequence(NamedTuple):
+    """A running total by match day, and how far luck may have carried it."""
+
+    day: Ints
+    total: Floats
+    margin: Floats
+
+    @property
+    def above_zero(self) -> bool:
+        return bool(len(self.day) and self.total[-1] > self.margin[-1])
+
+
+def error_share(record: int) -> float:
+    """What the nth track record, from 1, may spend of `ERROR_RATE`. All shares sum to it."""
+    return ERROR_RATE / 5 * (1 if record <= 4 else 4 / (record * (record - 1)))
+
+
+def sequence(days: Ints, values: Floats, error: float) -> Sequence:
+    day, index = np.unique(days, return_inverse=True)
+    sums = np.bincount(index, values).astype(float)
+    spread = (sums**2).cumsum() + _PRIOR
+    margin = np.sqrt(2 * spread * np.log(1 + np.sqrt(spread / _PRIOR) / (2 * error)))
+    return Sequence(day, sums.cumsum(), margin)
+
+
+def clv_sequence(bets: Bets, error: float) -> Sequence:
+    return sequence(bets.day[bets.valued], bets.clv[bets.valued], error)
+
+
+def lead_sequence(bets: Bets, control: Bets, error: float) -> Sequence:
+    """The account's CLV less its control's, which finds whatever shopping alone can find."""
+    days = np.concatenate([bets.day[bets.valued], control.day[control.valued]])
+    values = np.concatenate([bets.clv[bets.valued], -control.clv[control.valued]])
+    return sequence(days, values, error)
+
+
+def verdict(bets: Bets, control: Bets | None, error: float) -> Verdict:
+    """An edge must beat both the close and the control. Needing both, it spends `error` once."""
+    count = int(bets.valued.sum())
+    if not count:
+        return _without_clv(bets)
+    run = clv_sequence(bets, error)
+    mean, margin = float(run.total[-1]) / count, float(run.margin[-1]) / count
+    shown = f"CLV of {mean:+.1%} on {count:,} bet{'s' * (count != 1)}"
+    if bets.provisional[bets.valued].any():
+        shown = f"provisional {shown}"
+    if run.above_zero and control is None:
+        finding = Finding.SHOPPING
+        sentence = f"May be only shopping between books: {shown}, with no control to compare."
+    elif run.above_zero and control is not None and lead_sequence(bets, control, error).above_zero:
+        finding = Finding.EDGE
+        sentence = f"An edge: {shown} beats both the close and the control by more than luck."
+    elif run.above_zero:
+        finding = Finding.SHOPPING
+        sentence = f"May be only shopping between books: {shown} has not beaten the control."
+    elif mean + margin < WORTH_HAVING:
+        finding = Finding.NO_EDGE
+        sentence = f"No edge: {shown} rules out even {WORTH_HAVING:+.0%}."
+    else:
+        finding = Finding.TOO_FEW
+        sentence = f"Too few bets to tell: {shown} could be luck."
+    return Verdict(finding, sentence, Interval(max(mean - margin, -1), mean + margin))
+
+
+def _without_clv(bets: Bets) -> Verdict:
+    if not len(bets):
+        return Verdict(Finding.NO_BETS, "No bets yet.")
+    if bets.at_close.any():
+        sentence = "No verdict: these bets were filled at the close, so CLV does not apply."
+        return Verdict(Finding.NOT_APPLICABLE, sentence)
+    return Verdict(Finding.TOO_FEW, "Too few bets to tell: none has a closing price yet.")
+
+
+UPPER_BOUND = Verdict(
+    Finding.UPPER_BOUND,
+    "No verdict: the prices are older than the lineups, so these figures are an upper bound.",
+)
+UNVERIFIED = Verdict(
+    Finding.UNVERIFIED, "No verdict: no fill is known to be as new as the news that it acted on."
+)
