@@ -1,0 +1,72 @@
+"""What all team models share: checked settings, venues and the table of ratings."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+
+from strategies.model import Model
+from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.leagues import INTERNATIONAL, League, league_of
+from strategies.vocabulary.tables import Fixtures, Floats, Ints, Table, Texts
+
+USUAL, CLOSED_DOORS, NEUTRAL = range(3)
+NATIONS = league_of(INTERNATIONAL).country
+
+FEWEST_MATCHES = 20
+TOO_LITTLE = "not enough history"
+UNSEEN = "a team with no recent matches is priced as a typical newcomer"
+
+
+@dataclass(frozen=True, eq=False)
+class TeamRatings(Table):
+    """A row for each team. Higher is better, on a scale that is the model's own."""
+
+    team: Ints
+    league: Texts  # where it last played
+    matches: Ints
+    strength: Floats
+    attack: Floats
+    defence: Floats
+
+    blanks: ClassVar = dict.fromkeys(("attack", "defence"), ((), np.nan))
+
+    @classmethod
+    def empty(cls) -> "TeamRatings":
+        none = np.empty(0, int)
+        return cls.of(0, team=none, league=np.empty(0, str), matches=none, strength=np.empty(0))
+
+
+def setting(default: float, low: float, high: float, tune: tuple[float, ...] = ()) -> Any:
+    """A number within limits, with the values that `teamsheet tune` tries beside the default."""
+    tuned = {"tune": tuple(sorted({default, *tune}))} if tune else {}
+    return field(default=default, metadata={"limits": (low, high), **tuned})
+
+
+@dataclass(kw_only=True)
+class TeamModel(Model):
+    """A model that needs only results. Each country is learned apart from the others."""
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if "limits" in each.metadata:
+                value, (low, high) = getattr(self, each.name), each.metadata["limits"]
+                if not (isinstance(value, Real) and low <= value <= high):
+                    raise ConfigError(f"{each.name} must be {low:g} to {high:g}, not {value!r}.")
+
+    @abstractmethod
+    def ratings(self, now: int) -> TeamRatings:
+        """Every team that the model knows, as of the start of this trading day."""
+
+
+def venues(fixtures: Fixtures) -> Ints:
+    return np.where(fixtures.neutral, NEUTRAL, fixtures.closed_doors * CLOSED_DOORS)
+
+
+def by_league(fixtures: Fixtures) -> Iterator[tuple[League, Ints]]:
+    """Each league among the fixtures, with its rows."""
+    for code in dict.fromkeys(fixtures.league.tolist()):
+        yield league_of(code), np.flatnonzero(fixtures.league == code)

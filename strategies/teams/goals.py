@@ -1,0 +1,194 @@
+"""Goal models: attack and defence fitted to recent results, under some law of the score."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from strategies.forecast import Forecasts
+from strategies.teams import base, grids
+from strategies.teams.base import TeamModel, TeamRatings, setting
+from strategies.teams.design import COMMON, Design, Parameter, Slopes, venue_terms
+from strategies.teams.newton import maximise
+from strategies.teams.priors import Spreads, TeamPrior
+from strategies.teams.results import Results, Sample
+from strategies.vocabulary.errors import DataError
+from strategies.vocabulary.leagues import league_of
+from strategies.vocabulary.tables import Fixtures, Flags, Floats, Ints, Played
+from strategies.vocabulary.times import DAY
+
+YEAR = 365.25 * DAY
+EVERY_TIER = 99
+
+# With priors off this much stays, to fix the scale and keep a side that never scores finite.
+_TRACE_OF_BELIEF = 1e-7
+
+
+@dataclass(frozen=True)
+class Fit:
+    sample: Sample
+    weight: Floats
+    prior: TeamPrior
+    attack: Floats
+    leak: Floats  # defence, with the sign that adds to the opponent's log rate
+    shared: Floats  # the common terms, then the law's own parameters
+
+    @property
+    def own(self) -> Floats:
+        return self.shared[len(COMMON) :]
+
+    def places(self, numbers: Ints) -> tuple[Ints, Flags]:
+        """Where these teams are in the fit, and whether they are in it at all."""
+        places = self.sample.numbers[:-1].searchsorted(numbers)
+        return places, self.sample.numbers[places] == numbers
+
+    def rates(self, numbers: Ints, venue: Ints, tier: int) -> Floats:
+        places, seen = self.places(numbers)
+        attack, leak = self.attack[places], self.leak[places]
+        if not seen.all():
+            strength = self.prior.newcomer((self.attack - self.leak) / 2, tier)
+            attack[~seen], leak[~seen] = strength, -strength
+        return np.exp(attack + leak[::-1] + venue_terms(self.shared[: len(COMMON)], venue))
+
+
+@dataclass(kw_only=True)
+class GoalModel(TeamModel):
+    """A subclass gives its law of the score: `own`, `slopes` and `grid`."""
+
+    decay: float = setting(0.002, 0, 0.05, tune=(0.001, 0.0015, 0.002, 0.0025, 0.003, 0.004))
+    years: float = setting(4, 0.1, 200)
+    spread: float = setting(0.18, 0.01, 10, tune=(0.1, 0.14, 0.18, 0.25, 0.35))
+    lower_spread: float = setting(0.1, 0.01, 10, tune=(0.06, 0.08, 0.1, 0.14, 0.2))
+    style_spread: float = setting(0.07, 0.01, 10, tune=(0.04, 0.07, 0.1, 0.15))
+    # National teams play seldom, change slowly and differ far more than the clubs of a division.
+    national_decay: float = setting(0.0006, 0, 0.05, tune=(0.0003, 0.0006, 0.001))
+    national_years: float = setting(8, 0.1, 200)
+    national_spread: float = setting(0.7, 0.01, 10, tune=(0.4, 0.7, 1.0))
+    priors: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._results = Results()
+        self._fits: dict[tuple[str, int], Fit | None] = {}
+        self._fitted_at: dict[tuple[str, int], int] = {}
+
+    @property
+    def own(self) -> tuple[Parameter, ...]:
+        """The parameters of the law itself."""
+        return ()
+
+    @abstractmethod
+    def slopes(self, goals: Ints, weight: Floats) -> Slopes:
+        """The slopes of the likelihood of these scores, (2, n)."""
+
+    @abstractmethod
+    def grid(self, rates: Floats, own: Floats) -> Floats:
+        """The chance of each score at these rates, (2, n)."""
+
+    def history_from(self, now: int) -> int:
+        return now - int(max(self.years, self.national_years) * YEAR)
+
+    def learn(self, played: Played) -> None:
+        self._results.add(played)
+        self._fitted_at.clear()
+
+    def forecast(self, fixtures: Fixtures, now: int) -> Forecasts:
+        parts = []
+        for rows, fit, numbers, tier in self._groups(fixtures, now):
+            if fit is None:
+                parts.append((rows, Forecasts.unpriced(len(rows), base.TOO_LITTLE)))
+                continue
+            rates = fit.rates(numbers, base.venues(fixtures)[rows], tier).clip(*grids.RATE_LIMITS)
+            note = grids.notes(~fit.places(numbers)[1].all(axis=0))
+            parts.append((rows, grids.from_grids(self.grid(rates, fit.own), note)))
+        return grids.in_order(parts)
+
+    def rates(self, fixtures: Fixtures, now: int) -> Floats:
+        """Both sides' scoring rates, (n, 2), or NaN where there is too little history."""
+        rates = np.full((len(fixtures), 2), np.nan)
+        for rows, fit, numbers, tier in self._groups(fixtures, now):
+            if fit is not None:
+                rates[rows] = fit.rates(numbers, base.venues(fixtures)[rows], tier).T
+        return rates.clip(*grids.RATE_LIMITS)
+
+    def ratings(self, now: int) -> TeamRatings:
+        countries = dict.fromkeys(league_of(code).country for code in self._results.leagues)
+        fits = [self._fit(country, EVERY_TIER, now) for country in countries]
+        return TeamRatings.joined([TeamRatings.empty(), *(self._rated(f) for f in fits if f)])
+
+    def parameters(self, league: str, now: int) -> dict[str, float]:
+        """The fitted terms that all teams of this league's country share."""
+        values = self._whole_fit(league, now).shared.tolist()
+        return {each.name: value for each, value in zip(COMMON + self.own, values, strict=True)}
+
+    def log_likelihood(self, league: str, now: int) -> float:
+        """Of the weighted matches fitted for this league's country, without the prior."""
+        fit = self._whole_fit(league, now)
+        rates = fit.rates(fit.sample.numbers[fit.sample.teams], fit.sample.venue, 1)
+        home, away = fit.sample.goals
+        return float(fit.weight @ np.log(self.grid(rates, fit.own)[range(len(home)), home, away]))
+
+    def _whole_fit(self, league: str, now: int) -> Fit:
+        fit = self._fit(league_of(league).country, EVERY_TIER, now)
+        if fit is None:
+            raise DataError(f"There is {base.TOO_LITTLE} to fit {league}. Teach it more matches.")
+        return fit
+
+    def _groups(self, fixtures: Fixtures, now: int) -> Iterator[tuple[Ints, Fit | None, Ints, int]]:
+        """Rows, with the fit that prices them, their teams' numbers and their tier.
+
+        Divisions further down than the next one tell a league nothing and would cost most of
+        the time, so they are fitted only for a team that is found nowhere else.
+        """
+        for league, rows in base.by_league(fixtures):
+            numbers = self._results.teams.of(fixtures.teams[rows]).T
+            fit = self._fit(league.country, league.tier + 1, now)
+            near = fit.places(numbers)[1].all(axis=0) if fit else np.zeros(len(rows), bool)
+            if near.any():
+                yield rows[near], fit, numbers[:, near], league.tier
+            if not near.all():
+                whole = self._fit(league.country, EVERY_TIER, now)
+                yield rows[~near], whole, numbers[:, ~near], league.tier
+
+    def _fit(self, country: str, depth: int, now: int) -> Fit | None:
+        depth = min(depth, max(self._results.tiers(country), default=0))
+        key = country, depth
+        if self._fitted_at.get(key) != now:
+            self._fits[key] = self._fitted(country, depth, now, self._fits.get(key))
+            self._fitted_at[key] = now
+        return self._fits[key]
+
+    def _fitted(self, country: str, depth: int, now: int, last: Fit | None) -> Fit | None:
+        decay, years, spread = self.decay, self.years, self.spread
+        if country == base.NATIONS:
+            decay, years, spread = self.national_decay, self.national_years, self.national_spread
+        sample = self._results.sample(country, depth, now - int(years * YEAR))
+        if len(sample.kickoff) < base.FEWEST_MATCHES:
+            return None
+        weight = np.exp((np.minimum(sample.kickoff - now, 0) * (decay / DAY)).clip(min=-200))
+        prior = TeamPrior(sample, weight, Spreads(spread, self.lower_spread, self.style_spread))
+        belief = 1 if self.priors else _TRACE_OF_BELIEF
+        design = Design(sample, weight, self.slopes(sample.goals, weight), self.own, prior, belief)
+        start = design.centre if last is None else _warm_start(design.centre, sample, last)
+        point, size = maximise(design, start), len(sample.numbers)
+        return Fit(sample, weight, prior, point[:size], point[size : 2 * size], point[2 * size :])
+
+    def _rated(self, fit: Fit) -> TeamRatings:
+        sample = fit.sample
+        latest = np.zeros(len(sample.numbers), int)
+        np.maximum.at(latest, sample.teams.T.ravel(), np.arange(len(sample.league)).repeat(2))
+        return TeamRatings(
+            team=np.array(list(self._results.teams))[sample.numbers],
+            league=np.array(list(self._results.leagues))[sample.league[latest]],
+            matches=np.bincount(sample.teams.ravel()),
+            strength=(fit.attack - fit.leak) / 2,
+            attack=fit.attack,
+            defence=-fit.leak,
+        )
+
+
+def _warm_start(centre: Floats, sample: Sample, last: Fit) -> Floats:
+    places, seen = last.places(sample.numbers)
+    earlier = np.concatenate([last.attack[places], last.leak[places], last.shared])
+    return np.where(np.concatenate([seen, seen, np.ones(len(last.shared), bool)]), earlier, centre)

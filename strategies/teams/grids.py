@@ -1,0 +1,66 @@
+"""Score grids, and the forecasts that follow from them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from strategies.forecast import DIFFERENCES, GOALS, TOTALS, Forecasts
+from strategies.teams.base import UNSEEN
+from strategies.vocabulary.tables import Flags, Floats, Ints, Texts
+
+# Whatever the ratings, a side's rate stays where a grid can hold it and no result is ruled out.
+RATE_LIMITS = (0.03, 9.0)
+
+LOG_FACTORIALS = np.log(GOALS.clip(min=1)).cumsum()
+
+_DIFFERENCE_OF = (np.subtract.outer(GOALS, GOALS).reshape(-1, 1) == DIFFERENCES).astype(float)
+_TOTAL_OF = (np.add.outer(GOALS, GOALS).reshape(-1, 1) == TOTALS).astype(float)
+_OUTCOME_OF = (np.sign(DIFFERENCES)[:, None] == [1, 0, -1]).astype(float)
+
+
+def poisson_pmf(rates: Floats) -> Floats:
+    """The chance of each number of goals, along a new last axis."""
+    return np.asarray(np.exp(np.log(rates)[..., None] * GOALS - rates[..., None] - LOG_FACTORIALS))
+
+
+def independent(pmf: Floats) -> Floats:
+    """The grids of two sides, (2, n, goals), that score independently."""
+    return np.asarray(np.einsum("nh,na->nha", pmf[0], pmf[1]))
+
+
+def dixon_coles_grid(rates: Floats, rho: float) -> Floats:
+    """Poisson grids with chance moved among the four lowest scores, as far as none runs out."""
+    grid = independent(poisson_pmf(rates))
+    room = np.minimum(grid[:, 0, 1], grid[:, 1, 0]) if rho < 0 else grid[:, :2, :2].min((1, 2))
+    moved = (rho * grid[:, 1, 1]).clip(-0.95 * room, 0.95 * room)
+    grid[:, :2, :2] += moved[:, None, None] * np.array([[-1, 1], [1, -1]])
+    return grid
+
+
+def from_grids(grid: Floats, note: Texts) -> Forecasts:
+    """Forecasts from grids, which are scaled in place to make up for scores beyond them."""
+    flat = grid.reshape(len(grid), len(GOALS) ** 2)
+    difference = flat @ _DIFFERENCE_OF
+    scale = 1 / difference.sum(axis=1, keepdims=True)
+    difference *= scale
+    flat *= scale
+    return Forecasts.of(
+        len(grid),
+        outcome=difference @ _OUTCOME_OF,
+        difference=difference,
+        total=flat @ _TOTAL_OF,
+        grid=flat.reshape(grid.shape),
+        note=note,
+    )
+
+
+def notes(unseen: Flags) -> Texts:
+    return np.array(["", UNSEEN], object)[unseen.astype(int)]
+
+
+def in_order(parts: Sequence[tuple[Ints, Forecasts]]) -> Forecasts:
+    """One table from forecasts that were made group by group, each beside its rows."""
+    if len(parts) < 2:
+        return parts[0][1] if parts else Forecasts.of(0)
+    rows, forecasts = zip(*parts, strict=True)
+    return Forecasts.joined(forecasts)[np.concatenate(rows).argsort()]
