@@ -57,7 +57,7 @@ class Snapshot:
     average: float  # weighted, as AWS sees it
     raw_average: float
     newcomer: float
-    fixtures: int  # how many matches stand behind these ratings
+    fixtures: Mapping[str, int]  # how many of each league's matches stand behind these ratings
 
     def slots_of(self, players: Ints) -> Ints:
         found = map(self.slots.get, players.ravel().tolist(), repeat(0))
@@ -84,7 +84,7 @@ class _Batch(NamedTuple):
 
     taught: int
     day: int
-    fixtures: int
+    fixtures: Ints  # the league of each match
     players: Ints
     league: Ints
     rating: Floats
@@ -160,13 +160,14 @@ class PlayerRatings:
         if self.weighting.by_minutes:
             share = np.clip(np.nan_to_num(played.minutes[rated], nan=90).astype(float), 1, 90) / 90
         venue = (0.5 - side) * ~(played.neutral | played.closed_doors)[match]
-        columns = (played.players[rated], league[match], played.ratings[rated].astype(float))
+        rating = played.ratings[rated].astype(float)
+        columns = (played.players[rated], league[match], rating, venue, share)
         taught, days = played.taught[rows].tolist(), map(day_start, played.kickoff[rows].tolist())
         keys = list(zip(taught, days, strict=True))
         cuts = [i for i in range(len(keys)) if i == 0 or keys[i] != keys[i - 1]]
         edges = [*np.searchsorted(match, rows[cuts]).tolist(), len(match)]
         return [
-            _Batch(*keys[cut], end - cut, *(column[a:b] for column in (*columns, venue, share)))
+            _Batch(*keys[cut], league[rows[cut:end]], *(column[a:b] for column in columns))
             for cut, end, a, b in zip(cuts, [*cuts[1:], len(keys)], edges, edges[1:], strict=False)
         ]
 
@@ -181,7 +182,7 @@ class _Sums:
     def __init__(self, weighting: Weighting, epoch: int, leagues: int) -> None:
         self.weighting, self.epoch, self.width = weighting, epoch, max(leagues, 1)
         self.slots: dict[int, int] = defaultdict(count(1).__next__)
-        self.fixtures = 0
+        self.fixtures = np.zeros(self.width, int)
         self.venue_squares = self.venue_ratings = 0.0
         # Weight, weight·venue and weight·rating; then for a player, his count and plain total.
         self.by_league = np.zeros((3, 1, self.width))
@@ -218,7 +219,7 @@ class _Sums:
             np.add.at(self.by_player[row], slots, amount)
         self.venue_squares += terms[1] @ batch.venue
         self.venue_ratings += terms[1] @ batch.rating
-        self.fixtures += sign * batch.fixtures
+        np.add.at(self.fixtures, batch.fixtures, sign)
 
     def _grow(self, spare: int) -> None:
         extra = len(self.slots) + spare - len(self.present)
@@ -278,5 +279,5 @@ class _Sums:
             average=average,
             raw_average=raw_average,
             newcomer=newcomer,
-            fixtures=self.fixtures,
+            fixtures=dict(zip(leagues, self.fixtures.tolist(), strict=False)),
         )
