@@ -1,0 +1,1 @@
+"""Tournament files, and the reports of the simulator and the classifiers."""

@@ -1,0 +1,99 @@
+"""The draw study: how much each team's title chance owes to the groups that were drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from strategies.tournament.play import BATCH, Simulator
+from strategies.vocabulary.errors import DataError
+from strategies.vocabulary.tables import Floats, Ints
+
+_TRIES = 4000
+_GIVE_UP = 500
+
+
+@dataclass(frozen=True)
+class DrawRules:
+    """FIFA's: a team from each pot in each group, and each confederation spread evenly."""
+
+    pots: Ints  # (pots, groups): team numbers
+    confederations: Sequence[str]
+    host: int | None  # goes to the first group
+
+    def draw(self, count: int, rng: np.random.Generator) -> Ints:
+        """Every legal draw is as likely as any other. Each row lists the teams group by group."""
+        found: list[Ints] = []
+        for attempt in range(_GIVE_UP * count):
+            tried = rng.permuted(np.tile(self.pots, (_TRIES, 1, 1)), axis=2)
+            found.extend(self._host_first(groups.T).ravel() for groups in self._legal(tried))
+            if len(found) >= count:
+                return np.array(found[:count])
+            if not found and attempt + 1 >= _GIVE_UP:
+                break
+        raise DataError("These pots leave next to no draw that keeps the confederations apart.")
+
+    def _legal(self, draws: Ints) -> Ints:
+        for body in sorted(set(self.confederations) - {""}):
+            members = np.array([each == body for each in self.confederations])
+            in_group = members[draws].sum(axis=1, dtype=np.int8)
+            draws = draws[(abs(in_group - members.sum() / self.pots.shape[1]) < 1).all(axis=1)]
+        return draws
+
+    def _host_first(self, groups: Ints) -> Ints:
+        return np.roll(groups, -int((groups == self.host).any(axis=1).argmax()), axis=0)
+
+
+class Lot(NamedTuple):
+    """One share of the study. Its seed is its own, so it may run anywhere and in any order."""
+
+    draws: int
+    rules: DrawRules | None  # None for a free draw
+    seed: tuple[int, ...]
+
+
+def titles_by_draw(simulator: Simulator, runs: int, lot: Lot) -> Ints:
+    """(draws, teams): how many of each draw's runs each team wins."""
+    rng = np.random.default_rng(lot.seed)
+    teams = len(simulator.tournament.teams)
+    free = np.tile(np.arange(teams), (lot.draws, 1))
+    draws = lot.rules.draw(lot.draws, rng) if lot.rules else rng.permuted(free, axis=1)
+    titles = np.zeros((lot.draws, teams), np.int32)
+    for row, draw in zip(titles, draws, strict=True):
+        for done in range(0, runs, BATCH):
+            champion = simulator.play(min(BATCH, runs - done), rng, draw).champion
+            row += np.bincount(champion, minlength=teams)
+    return titles
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A team's title chance over many draws, and where the real draw falls among them."""
+
+    mean: float
+    deviation: float
+    noise: float  # the deviation that a finite number of runs would cause on its own
+    alpha: float  # of the Beta law; NaN where no law can be fitted
+    beta: float
+    better: float  # that law's chance of a draw at least as good as the real one
+    better_seen: float  # the share of the simulated draws that were
+
+
+def spread(titles: Ints, runs: int, real: float) -> Spread:
+    from scipy.stats import beta
+
+    chances = titles / runs
+    mean = float(chances.mean())
+    shape = (np.nan, np.nan)
+    if np.ptp(titles) > 0:
+        shape = beta.fit(_inside(titles, runs), floc=0, fscale=1)[:2]
+    better = float(beta.sf(_inside(np.array(real * runs), runs), *shape))
+    noise = float(np.sqrt(mean * (1 - mean) / runs))
+    seen = float((chances >= real).mean())
+    return Spread(mean, float(chances.std()), noise, *shape, better, seen)
+
+
+def _inside(titles: Ints, runs: int) -> Floats:
+    # A Beta law has no room for a chance of exactly 0, which weak teams often show.
+    return np.clip(titles, 0.5, runs - 0.5) / runs
