@@ -27,7 +27,7 @@ FEATURES = ("minutes", *_COUNTS, "scored", "conceded", "clean_sheet")
 GROUPS = (KEEPER, *COARSE, "starter", "substitute")
 
 # Where a source has expected goals, they stand in for this much of the real ones.
-EXPECTED_SHARE = 0.75
+EXPECTED_SHARE = 0.5
 FEWEST_RATINGS = 200
 _RIDGE = 1e-4
 

@@ -15,6 +15,7 @@ from strategies.players.interactions import Interactions, shipped
 from strategies.players.pricing import FEWEST_MATCHES, check_memory, priced, recency
 from strategies.players.ratings import YEAR, PlayerRatings, Snapshot, Weighting
 from strategies.players.team_model import SkellamTeam as SkellamTeam
+from strategies.players.weighting import TUNED
 from strategies.vocabulary.tables import (
     NOBODY,
     STARTERS,
@@ -64,15 +65,16 @@ class _Scales(NamedTuple):
 
 @dataclass(kw_only=True)
 class PlayerModel(Model):
-    """The first five settings are those of `Weighting`."""
+    """The first six settings are those of `Weighting`."""
 
     uses_lineups: ClassVar[bool] = True
 
-    omega: float = 7.0
-    psi: float = 2.0
-    phi: float = 0.0062
-    newcomer: float = 0.0
-    by_minutes: bool = False
+    omega: float = TUNED.omega
+    psi: float = TUNED.psi
+    phi: float = TUNED.phi
+    newcomer: float = TUNED.newcomer
+    by_minutes: bool = TUNED.by_minutes
+    opposition: float = TUNED.opposition
     years: float = 3.0  # of results that the regression is fitted to
     decay: float = field(default=0.0, metadata={"tune": (0.0, 0.0005, 0.001, 0.002, 0.004)})
 

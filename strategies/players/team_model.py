@@ -34,7 +34,7 @@ class _Results(Table):
 class SkellamTeam(Model):
     years: float = 4.0
     decay: float = field(default=0.002, metadata={"tune": (0.001, 0.0015, 0.002, 0.003, 0.004)})
-    spread: float = field(default=0.2, metadata={"tune": (0.1, 0.15, 0.2, 0.3, 0.5)})
+    spread: float = field(default=0.25, metadata={"tune": (0.15, 0.2, 0.25, 0.35, 0.5)})
 
     def __post_init__(self) -> None:
         check_memory(self.years, self.decay)
