@@ -100,8 +100,8 @@ class GoalModel(TeamModel):
                 parts.append((rows, Forecasts.unpriced(len(rows), base.TOO_LITTLE)))
                 continue
             rates = fit.rates(numbers, base.venues(fixtures)[rows], tier).clip(*grids.RATE_LIMITS)
-            note = grids.notes(~fit.places(numbers)[1].all(axis=0))
-            parts.append((rows, grids.from_grids(self.grid(rates, fit.own), note)))
+            priced = grids.from_grids(self.grid(rates, fit.own))
+            parts.append((rows, grids.noted(priced, ~fit.places(numbers)[1].all(axis=0))))
         return grids.in_order(parts)
 
     def rates(self, fixtures: Fixtures, now: int) -> Floats:

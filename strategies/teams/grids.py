@@ -1,12 +1,13 @@
 """Score grids, and the forecasts that follow from them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from strategies.forecast import DIFFERENCES, GOALS, TOTALS, Forecasts
 from strategies.teams.base import UNSEEN
-from strategies.vocabulary.tables import Flags, Floats, Ints, Texts
+from strategies.vocabulary.tables import Flags, Floats, Ints
 
 # Whatever the ratings, a side's rate stays where a grid can hold it and no result is ruled out.
 RATE_LIMITS = (0.03, 9.0)
@@ -37,7 +38,7 @@ def dixon_coles_grid(rates: Floats, rho: float) -> Floats:
     return grid
 
 
-def from_grids(grid: Floats, note: Texts) -> Forecasts:
+def from_grids(grid: Floats) -> Forecasts:
     """Forecasts from grids, which are scaled in place to make up for scores beyond them."""
     flat = grid.reshape(len(grid), len(GOALS) ** 2)
     difference = flat @ _DIFFERENCE_OF
@@ -50,12 +51,12 @@ def from_grids(grid: Floats, note: Texts) -> Forecasts:
         difference=difference,
         total=flat @ _TOTAL_OF,
         grid=flat.reshape(grid.shape),
-        note=note,
     )
 
 
-def notes(unseen: Flags) -> Texts:
-    return np.array(["", UNSEEN], object)[unseen.astype(int)]
+def noted(forecasts: Forecasts, unseen: Flags) -> Forecasts:
+    """With a caveat on each match that has a team never seen."""
+    return replace(forecasts, note=np.where(unseen, UNSEEN, "")) if unseen.any() else forecasts
 
 
 def in_order(parts: Sequence[tuple[Ints, Forecasts]]) -> Forecasts:
