@@ -45,17 +45,29 @@ def note_passes(db: Database, passes: Iterable[Pass]) -> None:
     db.conn.executemany("INSERT OR REPLACE INTO passes VALUES (?, ?, ?, ?, ?)", passes)
 
 
-def pass_counts(db: Database) -> dict[str, int]:
-    """Each match that an account did not bet, counted under the last reason."""
+def pass_counts(db: Database, account: str) -> dict[str, int]:
+    """Each match that the account met and did not bet, counted under the last reason."""
     rows = db.conn.execute(
         """SELECT reason, count(*) FROM (
-               SELECT reason, max(at) FROM passes WHERE NOT EXISTS (
+               SELECT reason, max(at) FROM passes JOIN accounts ON accounts.id = account_id
+               WHERE name = ? AND NOT EXISTS (
                    SELECT 1 FROM bets WHERE bets.match_id = passes.match_id
                    AND bets.account_id = passes.account_id)
-               GROUP BY match_id, account_id)
-           GROUP BY reason ORDER BY 2 DESC"""
+               GROUP BY match_id)
+           GROUP BY reason ORDER BY 2 DESC""",
+        (account,),
     )
     return dict(rows)
+
+
+def matches_met(db: Database, account: str) -> int:
+    (count,) = db.conn.execute(
+        """SELECT count(DISTINCT match_id) FROM (
+               SELECT match_id, account_id FROM passes UNION SELECT match_id, account_id FROM bets)
+           JOIN accounts ON accounts.id = account_id WHERE name = ? AND control_of IS NULL""",
+        (account,),
+    ).fetchone()
+    return int(count)
 
 
 def note_closing_values(db: Database, values: Iterable[tuple[int, float | None, str]]) -> None:

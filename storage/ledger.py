@@ -9,6 +9,10 @@ from strategies.vocabulary.bets import Bet, BetStatus
 from strategies.vocabulary.errors import StorageError
 from strategies.vocabulary.observations import Market
 
+_PROFIT = (
+    "CASE kind WHEN 'stake' THEN 0 WHEN 'settlement' THEN amount - stake ELSE amount + stake END"
+)
+
 
 class Twins(NamedTuple):
     """The ids of a track record and of its control."""
@@ -80,7 +84,7 @@ def place(db: Database, bet: Bet) -> int | None:
 
 
 def settle(db: Database, bet_id: int, status: BetStatus, payout: int, at: int) -> int | None:
-    """Pay a bet, first reversing a different settlement. The new entry's id, or None if as before."""
+    """Pay a bet, first reversing a different settlement. The new entry's id, if there is one."""
     with writing(db):
         account, paid_as, paid = db.conn.execute(
             "SELECT account_id, status, amount FROM entries WHERE bet_id = ? ORDER BY id DESC",
@@ -117,14 +121,23 @@ def backed_matches(db: Database) -> list[int]:
 def movements(db: Database, account_id: int, after_id: int) -> list[tuple[int, int, int, int]]:
     """Later entries as id, time, the change in the bankroll, and the amount newly staked."""
     return db.conn.execute(
-        """SELECT entries.id, at,
-                  CASE kind WHEN 'stake' THEN 0 WHEN 'settlement' THEN amount - stake
-                            ELSE amount + stake END,
-                  CASE kind WHEN 'stake' THEN stake ELSE 0 END
+        f"""SELECT entries.id, at, {_PROFIT}, CASE kind WHEN 'stake' THEN stake ELSE 0 END
            FROM entries JOIN bets ON bets.id = bet_id
            WHERE entries.account_id = ? AND entries.id > ? ORDER BY entries.id""",
         (account_id, after_id),
     ).fetchall()
+
+
+def activity(db: Database, start: int, end: int) -> dict[str, tuple[int, int, int]]:
+    """Bets placed, bets settled and profit in a period, for each open account that had any."""
+    rows = db.conn.execute(
+        f"""SELECT name, sum(kind = 'stake'), sum(kind = 'settlement'), sum({_PROFIT})
+            FROM entries JOIN bets ON bets.id = bet_id
+            JOIN accounts ON accounts.id = bets.account_id
+            WHERE at >= ? AND at < ? AND control_of IS NULL AND closed_at IS NULL GROUP BY name""",
+        (start, end),
+    )
+    return {name: (placed, settled, profit) for name, placed, settled, profit in rows}
 
 
 def public_names(db: Database) -> dict[int, str]:
@@ -136,7 +149,8 @@ def _deposit(
     db: Database, name: str, rules: Mapping[str, Any], amount: int, now: int, twin: int | None
 ) -> int:
     (account,) = db.conn.execute(
-        "INSERT INTO accounts (name, rules, opened_at, control_of) VALUES (?, ?, ?, ?) RETURNING id",
+        """INSERT INTO accounts (name, rules, opened_at, control_of) VALUES (?, ?, ?, ?)
+           RETURNING id""",
         (name, json.dumps(rules), now, twin),
     ).fetchone()
     _enter(db, account, None, "deposit", amount, None, now)

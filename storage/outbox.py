@@ -12,6 +12,7 @@ class Waiting(NamedTuple):
     id: int
     title: str
     body: str
+    raised_at: int
     late_after: int | None
     attempts: int
     due_at: int
@@ -54,7 +55,7 @@ def route(db: Database, kinds_by_target: Mapping[str, Sequence[str]]) -> None:
 
 def waiting(db: Database, target: str) -> list[Waiting]:
     rows = db.conn.execute(
-        """SELECT id, title, body, late_after, attempts, due_at
+        """SELECT id, title, body, raised_at, late_after, attempts, due_at
            FROM deliveries INDEXED BY deliveries_to_send JOIN alerts ON id = alert_id
            WHERE target = ? AND sent_at IS NULL ORDER BY alert_id""",
         (target,),

@@ -21,8 +21,14 @@ LEDGER = (
 )
 
 
-def sandbox(history: Database) -> Database:
-    """SQLite looks for a table in memory first, so the same queries serve here as live."""
+OBSERVATIONS = ("schedules", "results", "quotes", "lineups", "box_scores")
+
+
+def sandbox(history: Database, truncated_at: int | None = None) -> Database:
+    """SQLite looks for a table in memory first, so the same queries serve here as live.
+
+    With `truncated_at`, whatever was seen later is not there to be found by any query.
+    """
     path = Path(history.execute("PRAGMA database_list").fetchone()[2])
     connection = sqlite3.connect(":memory:", BUSY_SECONDS, uri=True)
     connection.execute("ATTACH ? AS history", (f"{path.as_uri()}?mode=ro",))
@@ -30,6 +36,11 @@ def sandbox(history: Database) -> Database:
     for table, sql in connection.execute(schema).fetchall():
         if table in LEDGER:
             connection.execute(sql)
+    for table in OBSERVATIONS if truncated_at is not None else ():
+        connection.execute(
+            f"""CREATE TEMP VIEW {table} AS
+                SELECT * FROM history.{table} WHERE +seen_at <= {truncated_at:d}"""
+        )
     with connection:
         connection.execute("INSERT INTO main.labels SELECT * FROM history.labels")
     return Database(connection, execute_plugins=False)

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from bot.config.alerts import Alerts
+from bot.config.settings import Config
 from bot.engine.board import Board
 from bot.engine.events import Listener
 from bot.engine.punter import Decision
+from bot.reports.formats import OddsFormat, odds
 from storage import ledger, outbox
 from storage.database import Database
 from storage.history.matches import Match, Score
@@ -24,8 +25,8 @@ _STOPS = {Limit.DRAWDOWN: 7 * DAY, Limit.DAY: DAY, Limit.FUNDS: DAY}
 
 
 class Announcer(Listener):
-    def __init__(self, db: Database, settings: Alerts) -> None:
-        self._db, self._settings = db, settings
+    def __init__(self, db: Database, config: Config) -> None:
+        self._db, self._settings, self._style = db, config.alerts, config.web.odds_format
 
     def priced(
         self, board: Board, forecasts: Forecasts, explain: Callable[[int], dict[str, Any]], now: int
@@ -44,8 +45,15 @@ class Announcer(Listener):
     def decided(self, account: str, match: Match, decision: Decision, now: int) -> None:
         for bet_id, bet in decision.placed:
             selection = describe(bet.market, bet.selection, bet.line, match.home, match.away)
-            title = f"{selection} at {bet.reasons['quoted']:.2f} ({bet.book})"
-            self._raise(f"bet:{bet_id}", Kind.BET, title, _slip(account, match, bet), now, match)
+            title = f"{selection} at {odds(bet.reasons['quoted'], self._style)} ({bet.book})"
+            self._raise(
+                f"bet:{bet_id}",
+                Kind.BET,
+                title,
+                _slip(account, match, bet, self._style),
+                now,
+                match,
+            )
         for limit in _STOPS.keys() & {reason for reason, _ in decision.refused}:
             key = f"limit:{account}:{limit}:{day_start(now) // _STOPS[Limit(limit)]}"
             body = [f"It refused a bet on {_fixture(match)}, and may refuse more."]
@@ -84,10 +92,10 @@ def _fixture(match: Match) -> str:
     return f"{match.home} v {match.away}"
 
 
-def _slip(account: str, match: Match, bet: Bet) -> list[str]:
+def _slip(account: str, match: Match, bet: Bet, style: OddsFormat) -> list[str]:
     lines = [
         f"{_fixture(match)}, {_countdown(match.kickoff - bet.placed_at)} to kick-off",
-        f"Worth taking down to {bet.reasons['floor']:.2f}. Edge {bet.edge:+.1%}.",
+        f"Worth taking down to {odds(bet.reasons['floor'], style)}. Edge {bet.edge:+.1%}.",
         f"Paper stake {bet.stake / MINOR_UNITS:.2f} on account {account}.",
         *_changes(match, bet.reasons),
     ]

@@ -1,35 +1,47 @@
 """The whole config. `Config()` is the built-in defaults."""
 
-from pathlib import Path
-from typing import Any
+from difflib import get_close_matches
+from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import Field, FilePath, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from bot.config.accounts import DEFAULT_ACCOUNTS, Account, ModelName
 from bot.config.alerts import Alerts
 from bot.config.feeds import Feeds
+from bot.config.models import checked
 from bot.config.polling import Polling
-from bot.config.section import Section
+from bot.config.section import Place, Section
 from bot.config.trading import Trading
 from bot.config.web import Web
-from strategies.vocabulary.leagues import TOP_FIVE
+from strategies.vocabulary.leagues import LEAGUES, TOP_FIVE
+
+
+def _league_code(given: str) -> str:
+    if (code := given.strip().upper()) not in LEAGUES:
+        codes = {league.name.upper(): league.code for league in LEAGUES.values()}
+        near = [codes.get(each, each) for each in get_close_matches(code, [*codes, *LEAGUES], n=1)]
+        cure = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(LEAGUES)}."
+        raise ValueError(f"there is no league {given!r}. {cure}")
+    return code
 
 
 class Coefficients(Section):
     """Files written by `teamsheet refit`, to use in place of the shipped ones."""
 
-    house: FilePath | None = None
-    interactions: FilePath | None = None
+    house: Place | None = None
+    interactions: Place | None = None
 
 
 class Config(Section):
-    database: Path = Field(
+    database: Place = Field(
         default_factory=lambda: user_data_path("teamsheet", appauthor=False) / "teamsheet.db"
     )
-    leagues: tuple[str, ...] = Field(default=TOP_FIVE, min_length=1)
+    leagues: tuple[Annotated[str, AfterValidator(_league_code)], ...] = Field(
+        default=TOP_FIVE, min_length=1
+    )
     accounts: dict[str, Account] = Field(default={}, validate_default=True)
-    models: dict[ModelName, dict[str, Any]] = Field(default={})
+    models: Annotated[dict[ModelName, dict[str, Any]], AfterValidator(checked)] = Field(default={})
     coefficients: Coefficients = Coefficients()
     trading: Trading = Trading()
     feeds: Feeds = Feeds()

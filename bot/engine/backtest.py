@@ -18,6 +18,7 @@ from storage.database import Database
 from storage.history import timeline
 from storage.history.horizon import Horizon
 from storage.sandbox import sandbox
+from strategies.registry import model_class
 from strategies.vocabulary.bets import Freshness
 from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.times import span
@@ -27,7 +28,8 @@ from strategies.vocabulary.times import span
 class Backtest:
     db: Database  # its ledger is in memory; close it when done
     matches: int
-    lineups: dict[str, str]  # each account's source
+    lineups: dict[str, str]  # the source of each account that used any
+    passes: dict[str, dict[str, int]]  # each account's matches without a bet, by reason
     replayed: bool  # by the times that the daemon stored things, not the times they were seen
 
 
@@ -41,6 +43,7 @@ def backtest(
     *,
     lineups: str | None = None,
     fills: Literal["attainable", "early"] = "attainable",
+    truncated_at: int | None = None,
 ) -> Backtest:
     """Trade the matches of these dates. A period that the daemon watched is replayed as stored."""
     start, end = span(first, last)
@@ -55,7 +58,7 @@ def backtest(
         chosen[name] = rules.model_copy(update={"lineups": own, "enabled": True})
     config = config.model_copy(update={"accounts": chosen, "leagues": tuple(leagues)})
 
-    db = sandbox(history)
+    db = sandbox(history, truncated_at)
     journal.add_label(db, "backtest")
     if fills == "early":
         journal.add_label(db, Freshness.UPPER_BOUND)
@@ -76,7 +79,15 @@ def backtest(
         finish = timeline.last_stored(db) if replayed else max(moments[-1].now, end + NO_RESULT)
         engine.step(timeline.Moment(finish, Horizon(finish), []))
         mark_to_close(db, ids, Horizon(), finish)
-    return Backtest(db, len(ids), {name: each.lineups for name, each in chosen.items()}, replayed)
+    used = {n: r.lineups for n, r in chosen.items() if source and model_class(r.model).uses_lineups}
+    passes = {name: _passes(db, name, len(ids)) for name in chosen}
+    return Backtest(db, len(ids), used, passes, replayed)
+
+
+def _passes(db: Database, account: str, matches: int) -> dict[str, int]:
+    counts = journal.pass_counts(db, account)
+    unmet = matches - journal.matches_met(db, account)
+    return counts | {"no price in the account's window": unmet} if unmet else counts
 
 
 def _account_name(config: Config, name: str) -> str:

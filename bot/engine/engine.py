@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Sequence
 
+from storage.recording import Recorded, record
+
 from bot.alerts.announcer import Announcer
 from bot.config.accounts import Account
 from bot.config.settings import Config
@@ -19,7 +21,6 @@ from storage.history import timeline
 from storage.history.horizon import Horizon
 from storage.history.matches import Match, standing
 from storage.history.timeline import Moment
-from storage.recording import Recorded, record
 from strategies.vocabulary.bets import MINOR_UNITS
 from strategies.vocabulary.observations import Sighting, Stage, Status
 from strategies.vocabulary.times import FOREVER, HOUR, MINUTE, day_start
@@ -46,7 +47,7 @@ class Engine:
         """`history` takes each account's `history_books`. The keywords are for backtests."""
         self._db, self._config = db, config
         self._history, self._upper_bound, self._read_ahead = history, upper_bound, read_ahead
-        self._listener = listener or Announcer(db, config.alerts)
+        self._listener = listener or Announcer(db, config)
         self._tutors: dict[tuple[str, str], Tutor] = {}
         self._traders: list[Trader] = []
         self._batch: int | None = None

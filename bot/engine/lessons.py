@@ -29,20 +29,24 @@ def load_played(
     lineups: str | None,
     odds: bool,
     start: int = -FOREVER,
+    end: int = FOREVER,
     until: int = FOREVER,
     after: int = -FOREVER,
     batch: int = FOREVER,
+    related: bool = True,
 ) -> Played:
-    """The matches from `start` on, as they were known before `until`.
+    """The matches that kicked off from `start` to `end`, as they were known before `until`.
 
-    They are those of these leagues' countries, and all others that `lineups` covers. `after`
-    leaves out what was already taught by the start of that trading day.
+    `related` adds the other leagues of the same countries, and all else that `lineups` covers.
+    `after` leaves out what was already taught by the start of that trading day.
     """
     horizon = Horizon(until - 1, batch)
     source = RatingSource.parse(lineups) if lineups else None
     with reading(db):
-        codes = same_country(tuple(leagues))
-        rows = matches.finished(db, codes, source.name if source else None, start, after, horizon)
+        codes = same_country(tuple(leagues)) if related else leagues
+        others = source.name if source and related else None
+        rows = matches.finished(db, codes, others, start, after, horizon)
+        rows = rows[rows["kickoff"] < end]
         taught = (rows["first_seen"] - DAY_STARTS) // DAY * DAY + DAY_STARTS + DAY
         order = np.argsort(taught, kind="stable")
         rows = rows[order]

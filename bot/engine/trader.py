@@ -48,7 +48,8 @@ class Trader:
         self.tutor, *self._fallback = tutors
         self._db, self._listener = db, listener
         self._punter = Punter(db, ids.account, rules, terms)
-        self._control = Punter(db, ids.control, rules, terms)
+        # A control that stopped early would leave plain shopping to be read as skill.
+        self._control = Punter(db, ids.control, rules.model_copy(update={"max_drawdown": 1}), terms)
 
     def consider(self, matches: Sequence[Match], moment: Moment, read: BoardReader) -> None:
         due = [match for match in matches if self._in_window(match, moment.now)]

@@ -50,7 +50,11 @@ def standing(db: Database, ids: Sequence[int], horizon: Horizon) -> list[Match]:
     rows = db.conn.execute(
         f"""
         SELECT s.kickoff, m.league, home.name, away.name, m.id, m.home_id, m.away_id, m.neutral,
-               m.tournament, s.status, NOT s.timed AND NOT s.assumed,
+               m.tournament,
+               CASE WHEN s.status = 'scheduled' AND EXISTS (
+                   SELECT 1 FROM results WHERE match_id = m.id AND {visible("results")}
+               ) THEN 'finished' ELSE s.status END,
+               NOT s.timed AND NOT s.assumed,
                (SELECT min(seen_at) FROM lineups WHERE match_id = m.id AND {visible("lineups")}
                 AND seen_at >= s.kickoff - {LINEUP_LIFE})
         FROM {WANTED}

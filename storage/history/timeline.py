@@ -86,8 +86,8 @@ def stored_late(db: Database, after_batch: int, horizon: Horizon) -> bool:
     """Whether later batches hold anything from before the horizon about a match finished by it."""
     found = db.conn.execute(
         f"""SELECT 1 FROM changes WHERE batch > :after AND batch <= :batch AND seen_at <= :seen_by
-            AND EXISTS (
-                SELECT 1 FROM results WHERE match_id = changes.match_id AND {visible("results")})""",
+            AND EXISTS (SELECT 1 FROM results
+                        WHERE match_id = changes.match_id AND {visible("results")})""",
         horizon.over((), after=after_batch),
     )
     return found.fetchone() is not None

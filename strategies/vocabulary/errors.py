@@ -5,8 +5,8 @@ class TeamsheetError(Exception):
     """Shown to the user as it is, without a traceback."""
 
 
-class ConfigError(TeamsheetError):
-    """A setting or an option is wrong."""
+class ConfigError(TeamsheetError, ValueError):
+    """A setting or an option is wrong. As a ValueError, pydantic files it under its key."""
 
 
 class DataError(TeamsheetError):

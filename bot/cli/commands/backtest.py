@@ -1,0 +1,103 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.context import opened
+from bot.cli.options import AsJson, First, Last, Leagues, Lineups, league_codes, listed
+from bot.cli.output import print_json, say
+from strategies.vocabulary.errors import TeamsheetError
+from strategies.vocabulary.times import iso
+
+if TYPE_CHECKING:
+    from bot.engine.backtest import Backtest
+    from bot.engine.lookahead import Rerun
+
+commands = typer.Typer()
+
+
+class Fills(StrEnum):
+    ATTAINABLE = "attainable"
+    EARLY = "early"
+
+
+@commands.command()
+def backtest(
+    context: typer.Context,
+    accounts: Annotated[str, typer.Option("--account", metavar="A[,A]", help="Accounts to run.")],
+    leagues: Leagues,
+    first: First,
+    last: Last,
+    lineups: Lineups = None,
+    fills: Annotated[
+        Fills, typer.Option(help="`early` takes prices older than the lineups: an upper bound.")
+    ] = Fills.ATTAINABLE,
+    bets: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the bets as CSV.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one page.")] = None,
+    check_lookahead: Annotated[
+        bool, typer.Option("--check-lookahead", help="Rerun on truncated history and compare.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run accounts over history, apart from the real ledger."""
+    from functools import partial
+
+    from bot.engine import backtest as history
+    from bot.engine import lookahead
+    from bot.reports.exports import write_bets
+    from bot.reports.figures import build_report
+    from bot.reports.terminal import print_report
+
+    here = opened(context)
+    run = partial(
+        history.backtest,
+        *(here.db, here.config, listed(accounts), league_codes(leagues), first, last),
+        lineups=lineups,
+        fills=fills.value,
+    )
+    result = run()
+    context.call_on_close(result.db.close)
+    report, reruns = build_report(result.db), []
+    if check_lookahead:
+        reruns = lookahead.check_lookahead(result.db, lambda cut: run(truncated_at=cut).db)
+    if bets:
+        write_bets(result.db, bets)
+    if html:
+        from bot.reports.page import write_html
+
+        write_html(report, html, here.config.web)
+    if as_json:
+        facts = {name: value for name, value in vars(result).items() if name != "db"}
+        print_json(vars(report) | facts | {"lookahead": reruns if check_lookahead else None})
+    else:
+        print_report(report)
+        _print_method(result)
+        if check_lookahead:
+            _print_reruns(reruns)
+    if any(rerun.differences for rerun in reruns):
+        raise TeamsheetError(
+            "Look-ahead found: a model reads the future. Do not trust this result."
+        )
+
+
+def _print_method(result: "Backtest") -> None:
+    clock = "replayed as the daemon stored them" if result.replayed else "from history"
+    say(f"\n{result.matches:,} matches, {clock}.")
+    for account, passes in result.passes.items():
+        if source := result.lineups.get(account):
+            say(f"{account} took its lineups from {source}.")
+        if passes:
+            say(f"{account} passed: {'; '.join(f'{why}, {n:,}' for why, n in passes.items())}.")
+
+
+def _print_reruns(reruns: "list[Rerun]") -> None:
+    if not reruns:
+        say("There was no forecast to check for look-ahead.")
+    for rerun in reruns:
+        say(
+            f"With history cut at {iso(rerun.truncated_at)}: {rerun.differences} differences in "
+            f"{rerun.bets:,} bets and {rerun.forecasts:,} forecasts."
+        )
