@@ -105,9 +105,11 @@ def _account_report(record: Record, ledger: Ledger, error: float) -> AccountRepo
         thresholds=slices.threshold_sweep(bets),
         calibration=slices.calibration(bets),
         breakdowns={
-            **{by: slices.slices(bets, getattr(bets, by), of) for by, of in ledger.names.items()},
-            "odds": slices.by_odds(bets),
+            "league": slices.slices(bets, bets.league, ledger.names["league"]),
             "month": slices.by_month(bets),
+            "book": slices.slices(bets, bets.book, ledger.names["book"]),
+            "odds": slices.by_odds(bets),
+            "market": slices.slices(bets, bets.market, ledger.names["market"]),
         },
     )
 

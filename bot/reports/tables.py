@@ -34,10 +34,10 @@ FIGURES: dict[str, Callable[[Figures], str]] = {
     "  expected by the model": lambda f: formats.gain(f.expected_profit),
     "  expected at the close": lambda f: formats.gain(f.expected_at_close),
     "ROI": lambda f: formats.signed(f.roi),
-    "  95% interval": lambda f: formats.interval(f.roi_interval),
+    "  ROI interval": lambda f: formats.interval(f.roi_interval),
     "Sharpe (the paper's)": lambda f: formats.gain(f.paper_sharpe),
     "CLV": clv_of,
-    "  95% interval ": lambda f: formats.interval(f.clv_interval),
+    "  CLV interval": lambda f: formats.interval(f.clv_interval),
     "  stake-weighted": lambda f: clv_of(f, f.clv_weighted),
     "  summed": lambda f: formats.gain(f.clv_sum if f.clv_bets else None),
     "  bets with CLV": lambda f: f"{f.clv_bets:,}",
@@ -58,6 +58,22 @@ def account_grid(account: AccountReport) -> Grid:
     shown = {name: figures for name, figures in columns.items() if figures}
     rows = [[name, *map(write, shown.values())] for name, write in FIGURES.items()]
     return Grid(["", *shown], rows)
+
+
+def comparison_grid(report: Report) -> Grid:
+    """A row for each account, and under it one for its control and its unverified fills."""
+    shown = ("Bets", "CLV", "  CLV interval", "ROI", "  ROI interval", "Profit", "Hit rate")
+    rows = []
+    for account in report.accounts:
+        money = [formats.money(account.bankroll), formats.share(account.max_drawdown)]
+        for name, figures, rest in (
+            (title(account), account.figures, money),
+            (" its control", account.control, ["", ""]),
+            (" freshness unverified", account.unverified, ["", ""]),
+        ):
+            if figures:
+                rows.append([name, *(FIGURES[each](figures) for each in shown), *rest])
+    return Grid(["Account", *shown, "Bankroll", "Drawdown"], rows)
 
 
 def money_line(account: AccountReport) -> str:
@@ -111,6 +127,6 @@ def footnotes(report: Report) -> Iterator[str]:
     if any(account.unverified for account in report.accounts):
         yield "Fills of unverified freshness count in the bankroll and in no other figure."
     yield (
-        "Intervals resample match days. However often it is read, this report claims a false "
-        f"edge for any account with a chance of at most {report.error_rate:.0%}."
+        "Intervals are 95%, by resampling match days. However often the verdicts are read, the "
+        f"chance that any ever claims a false edge is held to {report.error_rate:.0%}."
     )

@@ -1,0 +1,69 @@
+"""The report's charts."""
+
+from datetime import tzinfo
+
+from markupsafe import Markup
+
+from bot.reports import tables
+from bot.reports.charts import COLOURS, GREY, Series, band, lines, percent, timeline
+from bot.reports.figures import AccountReport, Report
+from strategies.scoring.reaction import MINUTES
+
+
+def bankrolls(report: Report, zone: tzinfo | None) -> Markup:
+    series = [
+        Series(tables.title(each), [(p.at, p.bankroll / each.deposit) for p in each.bankroll_curve])
+        for each in report.accounts
+    ]
+    note = "As a share of the deposit. Profit is mostly luck until there are thousands of bets."
+    return timeline("Bankroll", series, zone, y=percent, note=note)
+
+
+def drawdowns(report: Report, zone: tzinfo | None) -> Markup:
+    series = [
+        Series(tables.title(each), [(p.at, -p.drawdown) for p in each.bankroll_curve])
+        for each in report.accounts
+    ]
+    return timeline("Drawdown", series, zone, y=percent, note="The fall from the highest bankroll.")
+
+
+def cumulative_clv(account: AccountReport, colour: int, zone: tzinfo | None) -> Markup:
+    curve = account.clv_curve
+    series = [
+        band("What luck leaves open", ((p.day, p.low, p.high) for p in curve), colour),
+        Series("Control", [(p.day, p.control) for p in curve], "dashed", GREY),
+        Series(tables.title(account), [(p.day, p.total) for p in curve], colour=colour),
+    ]
+    note = "In unit stakes. An edge needs the whole band above zero, and a lead over the control."
+    return timeline("Cumulative CLV", series, zone, note=note)
+
+
+def thresholds(account: AccountReport, colour: int) -> Markup:
+    steps = account.thresholds.steps
+    series = [
+        Series("ROI", [(step.threshold, step.roi) for step in steps], "dotted-line", colour),
+        Series("CLV", [(step.threshold, step.clv) for step in steps], "dotted-line", GREY),
+    ]
+    note = tables.threshold_warning(account)
+    return lines("ROI against threshold", series, x=percent, y=percent, note=note)
+
+
+def calibration(account: AccountReport, colour: int) -> Markup:
+    points = [(each.forecast, each.observed) for each in account.calibration]
+    if not points:
+        return Markup()
+    series = [
+        Series("As forecast", [(0, 0), (1, 1)], "dashed", GREY),
+        Series("Bets won", points, "dotted-line", colour),
+    ]
+    note = "How often bets won, against the chance given. Below the line is overconfidence."
+    return lines("Calibration", series, x=percent, y=percent, note=note)
+
+
+def reaction(report: Report) -> Markup:
+    series = [
+        Series(each.book, list(each.still_offered.items()), "dotted-line")
+        for each in report.reaction[:COLOURS]
+    ]
+    note = "The share of the predicted move still on offer, by minutes since the lineups."
+    return lines("Reaction curve", series, y=percent, x_ticks=MINUTES, note=note)
