@@ -23,7 +23,7 @@ _GOALS_A_MATCH = 2.6
 _STYLE_SPREAD, _STYLE_DRIFT, _STYLE_REVERSION = 0.07, 0.048, 0.36
 _CLOSE_SEASON_DAYS, _LONGEST_REST_DAYS = 50, 400
 _ROUT = 2  # standard deviations, beyond which a wider margin says little more
-_GOALS_PRECISION = 0.8
+_GOALS_PRECISION = 0.9
 _PRIOR_MATCHES = 150
 
 
@@ -47,16 +47,16 @@ class _Drifting:
 
 @dataclass(kw_only=True)
 class Dynamic(PerformanceLadder):
-    drift: float = setting(0.1, 0, 1, tune=(0.06, 0.08, 0.1, 0.12, 0.15))
+    drift: float = setting(0.09, 0, 1, tune=(0.05, 0.07, 0.09, 0.115, 0.15))
     reversion: float = setting(0, 0, 10, tune=(0, 0.05, 0.15))
-    summer_days: float = setting(80, 0, 1000, tune=(0, 80, 200))
-    spread: float = setting(0.16, 0.01, 1, tune=(0.1, 0.16, 0.22))
-    precision: float = setting(1.8, 0.1, 10, tune=(1.2, 1.5, 1.8, 2.2))
-    stretch: float = setting(1.22, 0.5, 2, tune=(1.1, 1.16, 1.22, 1.3))
-    rho: float = setting(-0.08, -0.5, 0.5, tune=(-0.12, -0.08, -0.04, 0))
+    summer_days: float = setting(100, 0, 1000, tune=(0, 100, 250))
+    spread: float = setting(0.17, 0.01, 1, tune=(0.1, 0.17, 0.25))
+    precision: float = setting(1.65, 0.1, 10, tune=(1.1, 1.35, 1.65, 2))
+    stretch: float = setting(1.25, 0.5, 2, tune=(1.1, 1.18, 1.25, 1.35))
+    rho: float = setting(-0.09, -0.5, 0.5, tune=(-0.13, -0.09, -0.05, 0))
     home_memory: float = setting(1000, 50, 1e6, tune=(400, 1000, 2500))
-    national_drift: float = setting(0.06, 0, 1, tune=(0.03, 0.045, 0.06, 0.08))
-    national_spread: float = setting(0.5, 0.01, 1, tune=(0.3, 0.5, 0.7))
+    national_drift: float = setting(0.085, 0, 1, tune=(0.05, 0.07, 0.085, 0.11))
+    national_spread: float = setting(0.6, 0.01, 1, tune=(0.4, 0.6, 0.8))
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -13,7 +13,7 @@ _POINTS_A_GOAL = 170
 @dataclass(kw_only=True)
 class Elo(RatingModel):
     k: float = setting(8, 0, 200, tune=(5, 6.5, 8, 10, 13))
-    national_k: float = setting(18, 0, 200, tune=(10, 14, 18, 24))
+    national_k: float = setting(20, 0, 200, tune=(12, 16, 20, 25))
     margin_power: float = setting(1, 0, 3, tune=(0.6, 0.8, 1, 1.2))
     home_advantage: float = setting(65, -400, 400)
 

@@ -17,10 +17,10 @@ _GOALS_A_POINT = 1.2
 
 @dataclass(kw_only=True)
 class Gap(PerformanceLadder, RatingModel):
-    rate: float = setting(0.16, 0, 1, tune=(0.08, 0.12, 0.16, 0.2, 0.26))
-    national_rate: float = setting(0.2, 0, 1, tune=(0.1, 0.15, 0.2, 0.3))
-    home_share: float = setting(0.52, 0, 1, tune=(0.5, 0.55, 0.6, 0.7))
-    away_share: float = setting(0.52, 0, 1, tune=(0.5, 0.55, 0.6, 0.7))
+    rate: float = setting(0.12, 0, 1, tune=(0.07, 0.09, 0.12, 0.16, 0.2))
+    national_rate: float = setting(0.16, 0, 1, tune=(0.12, 0.16, 0.2, 0.26))
+    home_share: float = setting(0.5, 0, 1, tune=(0.5, 0.55, 0.6, 0.7))
+    away_share: float = setting(0.5, 0, 1, tune=(0.5, 0.55, 0.6, 0.7))
 
     def fresh(self, goals: float, division: Division) -> Rating:
         lead = goals / _GOALS_A_POINT

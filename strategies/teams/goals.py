@@ -56,15 +56,16 @@ class Fit:
 class GoalModel(TeamModel):
     """A subclass gives its law of the score: `own`, `slopes` and `grid`."""
 
-    decay: float = setting(0.002, 0, 0.05, tune=(0.001, 0.0015, 0.002, 0.0025, 0.003, 0.004))
+    decay: float = setting(0.0025, 0, 0.05, tune=(0.001, 0.0015, 0.002, 0.0025, 0.003, 0.004))
     years: float = setting(4, 0.1, 200)
-    spread: float = setting(0.18, 0.01, 10, tune=(0.1, 0.14, 0.18, 0.25, 0.35))
-    lower_spread: float = setting(0.1, 0.01, 10, tune=(0.06, 0.08, 0.1, 0.14, 0.2))
+    spread: float = setting(0.45, 0.01, 10, tune=(0.15, 0.25, 0.35, 0.45, 0.7))
+    lower_spread: float = setting(0.17, 0.01, 10, tune=(0.1, 0.17, 0.25))
     style_spread: float = setting(0.07, 0.01, 10, tune=(0.04, 0.07, 0.1, 0.15))
     # National teams play seldom, change slowly and differ far more than the clubs of a division.
     national_decay: float = setting(0.0006, 0, 0.05, tune=(0.0003, 0.0006, 0.001))
-    national_years: float = setting(8, 0.1, 200)
-    national_spread: float = setting(0.7, 0.01, 10, tune=(0.4, 0.7, 1.0))
+    national_years: float = setting(12, 0.1, 200)
+    national_spread: float = setting(0.9, 0.01, 10, tune=(0.6, 0.9, 1.3))
+    national_style_spread: float = setting(0.16, 0.01, 10, tune=(0.08, 0.16, 0.3))
     priors: bool = True
 
     def __post_init__(self) -> None:
@@ -160,14 +161,16 @@ class GoalModel(TeamModel):
         return self._fits[key]
 
     def _fitted(self, country: str, depth: int, now: int, last: Fit | None) -> Fit | None:
-        decay, years, spread = self.decay, self.years, self.spread
+        decay, years = self.decay, self.years
+        spreads = Spreads(self.spread, self.lower_spread, self.style_spread)
         if country == base.NATIONS:
-            decay, years, spread = self.national_decay, self.national_years, self.national_spread
+            decay, years = self.national_decay, self.national_years
+            spreads = Spreads(self.national_spread, self.lower_spread, self.national_style_spread)
         sample = self._results.sample(country, depth, now - int(years * YEAR))
         if len(sample.kickoff) < base.FEWEST_MATCHES:
             return None
         weight = np.exp((np.minimum(sample.kickoff - now, 0) * (decay / DAY)).clip(min=-200))
-        prior = TeamPrior(sample, weight, Spreads(spread, self.lower_spread, self.style_spread))
+        prior = TeamPrior(sample, weight, spreads)
         belief = 1 if self.priors else _TRACE_OF_BELIEF
         design = Design(sample, weight, self.slopes(sample.goals, weight), self.own, prior, belief)
         start = design.centre if last is None else _warm_start(design.centre, sample, last)

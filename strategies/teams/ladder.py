@@ -64,9 +64,9 @@ class Ladder(TeamModel):
     """A subclass says what a rating is, how a match moves it and how two are priced."""
 
     # The first two are in goals a match against an average side of the division.
-    division_gap: float = setting(0.5, 0, 5, tune=(0.3, 0.4, 0.5, 0.6, 0.75))
-    newcomer: float = setting(-0.3, -5, 5, tune=(-0.6, -0.45, -0.3, -0.15))
-    carry: float = setting(0.8, 0, 1, tune=(0.4, 0.6, 0.8, 1))
+    division_gap: float = setting(0.6, 0, 5, tune=(0.4, 0.5, 0.6, 0.75, 0.9))
+    newcomer: float = setting(-0.35, -5, 5, tune=(-0.65, -0.5, -0.35, -0.2))
+    carry: float = setting(0.6, 0, 1, tune=(0.4, 0.6, 0.8, 1))
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -16,17 +16,17 @@ from strategies.vocabulary.tables import Floats, Ints, Played
 from strategies.vocabulary.times import DAY
 
 _MEMORY = 300 * DAY
-_WEIGHTS = (0, 0.1, 0.2, 0.3, 0.45)
+_WEIGHTS = (0, 0.07, 0.15, 0.25, 0.4)
 
 
 @dataclass(kw_only=True)
 class PerformanceLadder(Ladder):
     """Its `scores` are both sides' goals, both performances, and the share not from goals."""
 
-    goals_weight: float = setting(0.5, 0, 1)
-    shots_weight: float = setting(0.2, 0, 1, tune=_WEIGHTS)
-    on_target_weight: float = setting(0.12, 0, 1, tune=_WEIGHTS)
-    corners_weight: float = setting(0.18, 0, 1, tune=_WEIGHTS)
+    goals_weight: float = setting(0.55, 0, 1)
+    shots_weight: float = setting(0.15, 0, 1, tune=_WEIGHTS)
+    on_target_weight: float = setting(0.15, 0, 1, tune=_WEIGHTS)
+    corners_weight: float = setting(0.15, 0, 1, tune=_WEIGHTS)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -17,9 +17,9 @@ _HOME_EDGE = 0.2  # where a new team's two figures start, either side of its str
 
 @dataclass(kw_only=True)
 class Pi(RatingModel):
-    rate: float = setting(0.05, 0, 0.5, tune=(0.03, 0.04, 0.05, 0.06, 0.08))
-    national_rate: float = setting(0.1, 0, 0.5, tune=(0.05, 0.075, 0.1, 0.13))
-    crossover: float = setting(0.9, 0, 1, tune=(0.6, 0.8, 0.9, 1))
+    rate: float = setting(0.03, 0, 0.5, tune=(0.015, 0.022, 0.03, 0.04, 0.055))
+    national_rate: float = setting(0.07, 0, 0.5, tune=(0.04, 0.055, 0.07, 0.1))
+    crossover: float = setting(0.85, 0, 1, tune=(0.6, 0.75, 0.85, 1))
     form_after: float = setting(1, 0, 100)
     form_impact: float = setting(0.01, 0, 1, tune=(0, 0.01, 0.03))
     form_fade: float = setting(2.5, 0, 10)
