@@ -3,10 +3,10 @@ import sqlite3
 import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
-from storage.recording import record
 
 from storage import ledger
 from storage.database import connect
+from storage.recording import record
 from strategies.markets import settle
 from strategies.vocabulary.bets import Bet, BetStatus
 from strategies.vocabulary.errors import StorageError

@@ -1,7 +1,7 @@
 import pytest
-from storage.recording import record
 
 from bot.reports.figures import build_report
+from storage.recording import record
 from strategies.vocabulary.observations import Market, Named, Result, Sighting, Status
 from strategies.vocabulary.times import DAY, HOUR
 from tests.matchday import FULL_TIME, KICKOFF, Matchday, config

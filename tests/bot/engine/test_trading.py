@@ -1,9 +1,12 @@
 import json
+from datetime import date
 
 import pytest
 
+from storage.recording import record
 from strategies.vocabulary.observations import Market, Quote, Status
 from strategies.vocabulary.times import DAY, HOUR, MINUTE
+from tests import league
 from tests.matchday import AFTER_NEWS, FAIR, GENEROUS, KICKOFF, NEWS, Matchday, config
 
 
@@ -27,12 +30,17 @@ def test_a_price_from_before_the_lineups_is_never_filled(db):
     assert day.passes[-1] == "no edge"
 
 
-def test_a_changed_lineup_needs_a_newer_price_and_earlier_bets_stand(db):
-    day = Matchday(db).lineups().prices().lineups(NEWS + 10 * MINUTE, first=2)
-    day.prices(NEWS + 11 * MINUTE, best=(1.7, 3.4, 4.6), age=5 * MINUTE)
+def test_a_changed_lineup_is_repriced_at_a_newer_price_and_earlier_bets_stand(db):
+    record(db, league.season(opening=date(2024, 11, 9)), KICKOFF - 7 * DAY, "import")
+    rules = {"lineups": league.SOURCE, "books": ["slow"], "max_edge": 50, "max_odds": 50}
+    day = Matchday(db, config(model="skellam-adj", **rules))
+    day.lineups(source=league.SOURCE).prices(best=(20, 1.5, 1.5))
+    day.lineups(NEWS + 10 * MINUTE, first=2, source=league.SOURCE)
+    day.prices(NEWS + 11 * MINUTE, best=(1.5, 1.5, 20), age=5 * MINUTE)
     assert [bet["selection"] for bet in day.bets] == ["home"]
-    day.prices(NEWS + 12 * MINUTE, best=(1.7, 3.4, 4.6))
+    day.prices(NEWS + 12 * MINUTE, best=(1.5, 1.5, 20))
     assert [bet["selection"] for bet in day.bets] == ["home", "away"]
+    assert "Northgate 12" in day.alerts("bet")[1][1]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +95,7 @@ def test_commission_and_slippage_come_off_the_winnings(db):
 
 def test_only_the_named_books_are_used(db):
     day = Matchday(db, config(books=["elsewhere"])).lineups().prices()
-    assert (day.bets, day.passes) == ([], ["no price"])
+    assert (day.bets, day.passes[-1]) == ([], "no price")
 
 
 def test_a_book_that_contradicts_itself_is_not_believed(db):

@@ -11,7 +11,7 @@ from strategies.staking.registry import staking_rule
 from strategies.vocabulary.observations import Market
 
 VIEW = {"home": 0.5, "draw": 0.3, "away": 0.2}
-DIFFERENCE = np.select([DIFFERENCES == d for d in (2, 1, 0, -1)], [0.2, 0.3, 0.3, 0.2])
+DIFFERENCE = np.select([d == DIFFERENCES for d in (2, 1, 0, -1)], [0.2, 0.3, 0.3, 0.2])
 FORECAST = Forecasts.of(1, outcome=np.array([list(VIEW.values())]), difference=DIFFERENCE[None])
 
 
