@@ -1,6 +1,7 @@
 """Where live data comes from. Keys are no settings: they come from the environment."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
@@ -23,19 +24,24 @@ League = Annotated[str, AfterValidator(str.upper)]
 
 
 class Source(Section):
+    variable: ClassVar[str] = ""  # the environment variable that holds its key
+
     enabled: bool = True
+
+    def key(self, keys: Mapping[str, str]) -> str:
+        return keys.get(self.variable, "").strip().strip("\"'")
 
 
 class Espn(Source):
     base_url: BaseUrl = "https://site.api.espn.com/apis/site/v2/sports/soccer"
     competitions: dict[League, str] = Field(default={})
-    requests_per_minute: int = Field(default=120, ge=1)
+    requests_per_minute: int = Field(default=240, ge=1)
 
 
 class Polymarket(Source):
     base_url: BaseUrl = "https://gamma-api.polymarket.com"
     book_url: BaseUrl = "https://clob.polymarket.com"
-    competitions: dict[League, int] = Field(default={})
+    competitions: dict[League, int | str] = Field(default={})
 
 
 class FootballData(Source):
@@ -45,11 +51,15 @@ class FootballData(Source):
 
 
 class ApiFootball(Source):
+    variable: ClassVar = "API_FOOTBALL_KEY"
+
     base_url: BaseUrl = "https://v3.football.api-sports.io"
     competitions: dict[League, int] = Field(default={})
 
 
 class OddsApi(Source):
+    variable: ClassVar = "ODDS_API_KEY"
+
     base_url: BaseUrl = "https://api.the-odds-api.com/v4"
     competitions: dict[League, str] = Field(default={})
     regions: tuple[Literal["eu", "uk", "us", "us2", "au"], ...] = Field(("eu",), min_length=1)
@@ -59,6 +69,8 @@ class OddsApi(Source):
 
 class Internationals(Source):
     base_url: BaseUrl = "https://raw.githubusercontent.com/martj42/international_results/master"
+    tournament: str = Field(default="FIFA World Cup", min_length=1)
+    hosts: tuple[str, ...] = ()
 
 
 class Feeds(Section):
@@ -73,3 +85,21 @@ class Feeds(Section):
     api_football: ApiFootball = ApiFootball()
     odds_api: OddsApi = OddsApi()
     internationals: Internationals = Internationals()
+
+    def sources(self) -> dict[str, Source]:
+        """Every feed by name, best first: the later stands in where an earlier one fails."""
+        return {
+            "api-football": self.api_football,
+            "espn": self.espn,
+            "the-odds-api": self.odds_api,
+            "polymarket": self.polymarket,
+            "football-data": self.football_data,
+        }
+
+    def enabled(self, keys: Mapping[str, str]) -> dict[str, Source]:
+        """Those that are switched on and have the key that they need."""
+        return {
+            name: source
+            for name, source in self.sources().items()
+            if source.enabled and (not source.variable or source.key(keys))
+        }

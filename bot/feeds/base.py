@@ -11,7 +11,12 @@ from typing import NamedTuple, Protocol
 
 from storage.quotas import Quota
 from strategies.vocabulary.errors import FeedError
-from strategies.vocabulary.observations import Sighting
+from strategies.vocabulary.observations import Named, Sighting
+from strategies.vocabulary.times import DAY
+
+# The fixtures job lists the matches from this long ago to at least this far ahead.
+LOOK_BACK = 3 * DAY
+LOOK_AHEAD = 14 * DAY
 
 
 class Job(StrEnum):
@@ -55,6 +60,19 @@ class FeedFault(FeedError):  # noqa: N818
         self.retry_after = retry_after
 
 
+def garbage(how: str) -> FeedFault:
+    text = f"the answer {how}. `teamsheet responses` shows what came; check the feed's settings."
+    return FeedFault(Trouble.GARBAGE, text)
+
+
+class Fixture(Protocol):
+    @property
+    def home(self) -> Named: ...
+
+    @property
+    def away(self) -> Named: ...
+
+
 @dataclass(slots=True)
 class Fetched:
     """What was read, what was malformed, and the fault that ended the job early, if any."""
@@ -70,6 +88,19 @@ class Fetched:
             yield
         except FeedFault as fault:
             self.fault = fault
+
+    def add(self, other: "Fetched") -> None:
+        self.sightings += other.sightings
+        self.left_out += other.left_out
+
+    def leave_out(self, part: str, match: Fixture, why: str) -> None:
+        self.left_out.append(f"the {part} of {match.home.name} v {match.away.name}: {why}")
+
+    def note_missing(self, targets: Sequence[Target]) -> None:
+        """A match that was asked for by its id must be in the answer."""
+        seen = {sighting.key for sighting in self.sightings}
+        missing = (target for target in targets if target.key and target.key not in seen)
+        self.left_out += (f"{t.home} v {t.away} is missing from the answer" for t in missing)
 
 
 class Clock(Protocol):
@@ -123,4 +154,32 @@ class Feed(ABC):
 
     def quota(self) -> Quota | None:
         """What is left now. None for a source that has no quota."""
+        return None
+
+
+class Period(NamedTuple):
+    """A stretch of the past whose matches one request lists."""
+
+    name: str
+    ends_at: int
+    refusal: str = ""  # why the plan does not reach it
+
+
+class Archive(Feed):
+    """A feed whose ratings job also answers for matches long past."""
+
+    @property
+    @abstractmethod
+    def backfill_pause(self) -> float:
+        """Seconds between the requests of a backfill, which leave room for live polling."""
+
+    @abstractmethod
+    def periods(self, league: str, since: int, until: int) -> list[Period]:
+        """The newest first."""
+
+    @abstractmethod
+    def read_period(self, league: str, period: Period, into: Fetched) -> None: ...
+
+    def spare_calls(self) -> int | None:
+        """How much of the quota a backfill may take now. None if there is no quota."""
         return None

@@ -1,0 +1,242 @@
+"""Asking API-Football within its plan."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
+from functools import partial
+from typing import Any
+
+from bot.config.feeds import ApiFootball
+from bot.feeds.api_football.fixtures import SOURCE, read_fixture
+from bot.feeds.api_football.odds import read_prices
+from bot.feeds.base import (
+    LOOK_AHEAD,
+    LOOK_BACK,
+    Archive,
+    FeedFault,
+    Fetched,
+    Job,
+    Period,
+    Target,
+    Trouble,
+)
+from bot.feeds.competitions import season_of
+from bot.feeds.http import Answer, Http, Services, rate_limited
+from bot.feeds.memory import Meter
+from bot.feeds.wire import Wire, at, each, whole
+from storage.quotas import Quota
+from strategies.vocabulary.leagues import INTERNATIONAL
+from strategies.vocabulary.observations import Sighting
+from strategies.vocabulary.times import DAY, HOUR, MINUTE, uk_time
+
+FREE_A_DAY = 100
+FREE_A_MINUTE = 10
+FREE_SEASONS = range(2022, 2025)
+IDS_A_CALL = 20
+
+# A day's list holds every league, so one call serves them all for this long.
+_SHARED_FOR = {Job.FIXTURES: 10 * MINUTE, Job.RESULTS: 2 * MINUTE}
+
+Query = dict[str, str | int]
+
+
+class Envelope(Wire):
+    errors: dict[str, Any] | list[Any]
+    results: int = 0
+    pages: int = at("paging", "total", default=1)
+    response: Any = None
+
+
+class Usage(Wire):
+    used: int = at("requests", "current", ge=0, le=10**9)
+    allowance: int = at("requests", "limit_day", ge=0, le=10**9)
+
+
+class ApiFootballFeed(Archive):
+    name = SOURCE
+    jobs = frozenset(Job)
+    needs_key = frozenset({Job.LINEUPS, Job.ODDS, Job.RATINGS})
+
+    def __init__(self, settings: ApiFootball, services: Services) -> None:
+        key = settings.key(services.keys)
+        self._base_url = settings.base_url
+        self._tournament = services.tournament
+        self._ids = services.tournament.ids("api_football", settings.competitions)
+        self._headers = {"x-apisports-key": key}
+        self._clock = services.clock
+        self._http = Http(SOURCE, services, FREE_A_MINUTE, judge=self._judge, secret=key)
+        self._meter = Meter(SOURCE, services.memory, self._clock, FREE_A_DAY, _midnight, HOUR)
+        self._plan_read_on: date | None = None
+        self._days: dict[date, tuple[int, Any]] = {}
+
+    def covers(self, league: str) -> bool:
+        return league in self._ids
+
+    @property
+    def backfill_pause(self) -> float:
+        return 2 * MINUTE / self._http.requests
+
+    def quota(self) -> Quota:
+        return self._meter.quota()
+
+    def cost(self, job: Job, league: str, targets: Sequence[Target] = ()) -> int:
+        if job == Job.ODDS:
+            return sum(bool(target.key) for target in targets)
+        days, queries = self._requests(job, league, targets)
+        return sum(not self._shared(day, job) for day in days) + len(queries)
+
+    def read(self, job: Job, league: str, targets: Sequence[Target], into: Fetched) -> None:
+        if self._plan_read_on != _day(self._clock.now()):
+            self._read_plan()
+        if job == Job.ODDS:
+            for target in targets:
+                seen_at, rows = self._ask("odds", {"fixture": target.key or ""})
+                read = partial(read_prices, league=league, target=target, seen_at=seen_at)
+                into.sightings += map(self._tournament.staged, each(rows, read, into))
+            return
+        days, queries = self._requests(job, league, targets)
+        for day in days:
+            self._read_day(day, job, league, into)
+        for query in queries:
+            self._read_rows(*self._ask("fixtures", query), league, into)
+        into.note_missing(targets)
+
+    def check(self, league: str) -> Fetched:
+        with (fetched := Fetched()).catching():
+            self._read_plan()
+        return fetched
+
+    def periods(self, league: str, since: int, until: int) -> list[Period]:
+        self._read_plan()
+        seasons = range(_season(league, until), _season(league, since) - 1, -1)
+        return [self._period(league, season) for season in seasons]
+
+    def read_period(self, league: str, period: Period, into: Fetched) -> None:
+        query: Query = {"league": self._ids[league], "season": period.name}
+        self._read_rows(*self._ask("fixtures", query), league, into)
+
+    def spare_calls(self) -> int:
+        """Live polling comes first: the free plan spares only what the day would leave unused."""
+        quota = self.quota()
+        if self._free and quota.resets_at - self._clock.now() > 2 * HOUR:
+            return 0
+        return max(quota.remaining - quota.allowance // 5, 0)
+
+    @property
+    def _free(self) -> bool:
+        return self.quota().allowance <= FREE_A_DAY
+
+    def _period(self, league: str, season: int) -> Period:
+        refusal = ""
+        if self._free and season not in FREE_SEASONS:
+            refusal = f"the free plan has only seasons {FREE_SEASONS[0]} to {FREE_SEASONS[-1]}"
+        return Period(str(season), uk_time(date(season + 1, 7, 1)), refusal)
+
+    def _requests(
+        self, job: Job, league: str, targets: Sequence[Target]
+    ) -> tuple[list[date], list[Query]]:
+        """The days to list, and the other queries of `/fixtures`."""
+        now = self._clock.now()
+        if job == Job.FIXTURES:
+            return ([_day(now), _day(now + DAY)], []) if self._free else ([], self._window(league))
+        days = []
+        if job == Job.RESULTS:
+            # The free plan lists no day before yesterday.
+            listable = [t for t in targets if _day(now - DAY) <= _day(t.kickoff) <= _day(now)]
+            listed = [target for target in listable if self._free or not target.key]
+            days = sorted({_day(target.kickoff) for target in listed})
+            targets = [target for target in targets if target not in listed]
+        keys = [target.key for target in targets if target.key]
+        size = 1 if self._free else IDS_A_CALL
+        groups = [keys[start : start + size] for start in range(0, len(keys), size)]
+        return days, [{"ids" if len(group) > 1 else "id": "-".join(group)} for group in groups]
+
+    def _window(self, league: str) -> list[Query]:
+        first, last = self._clock.now() - LOOK_BACK, self._clock.now() + LOOK_AHEAD
+        seasons = {_season(league, first), _season(league, last)}
+        if league == INTERNATIONAL:  # a campaign is filed under the year it began or will end
+            seasons = set(range(min(seasons) - 1, max(seasons) + 2))
+        span: Query = {"from": str(_day(first)), "to": str(_day(last))}
+        return [{"league": self._ids[league], "season": s, **span} for s in sorted(seasons)]
+
+    def _shared(self, day: date, job: Job) -> tuple[int, Any] | None:
+        found = self._days.get(day)
+        return found if found and 0 <= self._clock.now() - found[0] < _SHARED_FOR[job] else None
+
+    def _read_day(self, day: date, job: Job, league: str, into: Fetched) -> None:
+        seen_at, rows = self._shared(day, job) or self._ask("fixtures", {"date": str(day)})
+        self._read_rows(seen_at, rows, league, into)
+        recent = {d: kept for d, kept in self._days.items() if self._shared(d, Job.FIXTURES)}
+        self._days = recent | {day: (seen_at, rows)}
+
+    def _read_rows(self, seen_at: int, rows: Any, league: str, into: Fetched) -> None:
+        def read(row: Any) -> Sighting | None:
+            if Filed.model_validate(row).league != self._ids[league]:
+                return None
+            return self._tournament.staged(read_fixture(row, league, seen_at, into))
+
+        into.sightings += each(rows, read, into)
+
+    def _read_plan(self) -> None:
+        # This call is free. Its answer names the owner of the key, so it is not kept.
+        answer = self._http.get(f"{self._base_url}/status", headers=self._headers, keep=False)
+        usage = whole(Usage, self._opened(answer).response)
+        self._meter.report(usage.allowance - usage.used, usage.allowance)
+        self._plan_read_on = _day(answer.seen_at)
+
+    def _ask(self, path: str, query: Query) -> tuple[int, Any]:
+        self._meter.afford(1)
+        answer = self._http.get(f"{self._base_url}/{path}", query, self._headers)
+        if answer.number("x-ratelimit-requests-remaining") is None:
+            self._meter.report(self.quota().remaining - 1)
+        envelope = self._opened(answer)
+        rows = envelope.response
+        if isinstance(rows, list) and (envelope.results > len(rows) or envelope.pages > 1):
+            text = f"the list of {path} was cut short. `teamsheet responses` shows what came."
+            raise FeedFault(Trouble.TRUNCATED, text)
+        return answer.seen_at, rows
+
+    def _judge(self, answer: Answer) -> None:
+        if (remaining := answer.number("x-ratelimit-requests-remaining")) is not None:
+            self._meter.report(remaining, answer.number("x-ratelimit-requests-limit"))
+        if (a_minute := answer.number("x-ratelimit-limit") or 0) > 0:
+            self._http.requests = a_minute
+        if answer.status == 200 and b'"rateLimit"' in answer.body[:1000]:
+            raise rate_limited(answer)
+        if answer.status in (401, 403) and b'"token"' in answer.body[:1000]:
+            raise _wrong_key()
+
+    def _opened(self, answer: Answer) -> Envelope:
+        """Failures come with HTTP 200 and an empty list."""
+        envelope = whole(Envelope, answer.json())
+        errors = envelope.errors
+        if not errors:
+            return envelope
+        said = " ".join(map(str, errors.values() if isinstance(errors, dict) else errors))[:200]
+        if "token" in errors:
+            raise _wrong_key()
+        if "requests" in errors:
+            self._meter.report(0)
+            raise self._meter.spent()
+        if "plan" in errors:
+            raise FeedFault(Trouble.PLAN, f'the plan does not allow this: "{said}"')
+        raise FeedFault(Trouble.REQUEST, f'it refused the request: "{said}"')
+
+
+class Filed(Wire):
+    league: str = at("league", "id")
+
+
+def _wrong_key() -> FeedFault:
+    return FeedFault(Trouble.KEY, f"it does not accept the key. Check {ApiFootball.variable}.")
+
+
+def _day(moment: float) -> date:
+    return datetime.fromtimestamp(moment, UTC).date()
+
+
+def _midnight(now: int) -> int:
+    return (now // DAY + 1) * DAY
+
+
+def _season(league: str, moment: float) -> int:
+    return _day(moment).year if league == INTERNATIONAL else season_of(moment)

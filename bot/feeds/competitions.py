@@ -1,0 +1,98 @@
+"""What each source calls each competition."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from storage.nations import nation
+from strategies.vocabulary.leagues import INTERNATIONAL
+from strategies.vocabulary.observations import Sighting
+from strategies.vocabulary.times import match_date
+
+
+class Ids(NamedTuple):
+    espn: str
+    api_football: str
+    odds_api: str | None = None
+    polymarket: str | None = None  # a series id, or a code to look one up by
+
+
+DIVISIONS = {
+    "E0": Ids("eng.1", "39", "soccer_epl", "10188"),
+    "E1": Ids("eng.2", "40", "soccer_efl_champ", "elc"),
+    "E2": Ids("eng.3", "41", "soccer_england_league1"),
+    "E3": Ids("eng.4", "42", "soccer_england_league2"),
+    "EC": Ids("eng.5", "43"),
+    "SC0": Ids("sco.1", "179", "soccer_spl", "scop"),
+    "SC1": Ids("sco.2", "180"),
+    "SC2": Ids("sco.3", "183"),
+    "SC3": Ids("sco.4", "184"),
+    "D1": Ids("ger.1", "78", "soccer_germany_bundesliga", "10194"),
+    "D2": Ids("ger.2", "79", "soccer_germany_bundesliga2", "bl2"),
+    "I1": Ids("ita.1", "135", "soccer_italy_serie_a", "10203"),
+    "I2": Ids("ita.2", "136", "soccer_italy_serie_b", "itsb"),
+    "SP1": Ids("esp.1", "140", "soccer_spain_la_liga", "10193"),
+    "SP2": Ids("esp.2", "141", "soccer_spain_segunda_division", "es2"),
+    "F1": Ids("fra.1", "61", "soccer_france_ligue_one", "10195"),
+    "F2": Ids("fra.2", "62", "soccer_france_ligue_two", "fr2"),
+    "N1": Ids("ned.1", "88", "soccer_netherlands_eredivisie", "ere"),
+    "B1": Ids("bel.1", "144", "soccer_belgium_first_div", "bel1"),
+    "P1": Ids("por.1", "94", "soccer_portugal_primeira_liga", "por"),
+    "T1": Ids("tur.1", "203", "soccer_turkey_super_league", "tur"),
+    "G1": Ids("gre.1", "197", "soccer_greece_super_league", "gre1"),
+}
+
+# Under the names of the international results, with a region where one name covers several.
+TOURNAMENTS = {
+    "FIFA World Cup": Ids("fifa.world", "1", "soccer_fifa_world_cup", "fifwc"),
+    "UEFA Euro": Ids("uefa.euro", "4", "soccer_uefa_european_championship"),
+    "Copa América": Ids("conmebol.america", "9", "soccer_conmebol_copa_america"),
+    "African Cup of Nations": Ids("caf.nations", "6", "soccer_africa_cup_of_nations"),
+    "AFC Asian Cup": Ids("afc.asian.cup", "7"),
+    "Gold Cup": Ids("concacaf.gold", "22", "soccer_concacaf_gold_cup"),
+    "UEFA Nations League": Ids("uefa.nations", "5", "soccer_uefa_nations_league", "unl"),
+    "UEFA Euro qualification": Ids("uefa.euroq", "960", "soccer_uefa_euro_qualification"),
+    "FIFA World Cup qualification": Ids(
+        "fifa.worldq.uefa", "32", "soccer_fifa_world_cup_qualifiers_europe"
+    ),
+}
+
+
+def _ids(source: str, table: Mapping[str, Ids]) -> dict[str, str]:
+    return {name: found for name, ids in table.items() if (found := getattr(ids, source))}
+
+
+ESPN = _ids("espn", DIVISIONS)
+API_FOOTBALL = {league: int(id_) for league, id_ in _ids("api_football", DIVISIONS).items()}
+ODDS_API = _ids("odds_api", DIVISIONS)
+POLYMARKET = _ids("polymarket", DIVISIONS)
+
+
+class Tournament(NamedTuple):
+    """The competition that league INT stands for."""
+
+    name: str
+    hosts: tuple[str, ...] = ()
+
+    def ids(self, source: str, given: Mapping[str, object]) -> dict[str, str]:
+        """One source's id for each league that it covers, with the user's own on top."""
+        known = DIVISIONS | ({INTERNATIONAL: ids} if (ids := TOURNAMENTS.get(self.name)) else {})
+        return _ids(source, known) | {league: str(id_) for league, id_ in given.items()}
+
+    def staged(self, sighting: Sighting, country: str = "") -> Sighting:
+        """Name an international's tournament, and say who is at home, given where it is played.
+
+        No source says so reliably: ESPN has Austria at home to Jordan in California.
+        """
+        if sighting.league != INTERNATIONAL:
+            return sighting
+        hosts = {nation(host) for host in ((country,) if country else self.hosts)}
+        home_and_away = self.name.endswith(("qualification", "League"))
+        at_home = home_and_away or nation(sighting.home.name) in hosts
+        return replace(sighting, tournament=self.name, neutral=not at_home)
+
+
+def season_of(moment: float) -> int:
+    """The year in which the European club season of that moment began."""
+    day = match_date(int(moment))
+    return day.year - (day.month < 7)

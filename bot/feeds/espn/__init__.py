@@ -1,0 +1,1 @@
+"""ESPN: fixtures, lineups, box scores, results and one bookmaker, with no key."""

@@ -1,0 +1,92 @@
+"""An event of the scoreboard, with its bookmaker's prices."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field
+
+from bot.feeds.base import Fetched
+from bot.feeds.competitions import Tournament
+from bot.feeds.espn.matches import Match
+from bot.feeds.prices import quote, read_odds
+from bot.feeds.wire import Name, Wire, at, explained
+from strategies.vocabulary.observations import SELECTIONS, Market, Quote, Sighting, Status
+
+# The other providers in the list quote in-play prices.
+PRE_MATCH_PROVIDER = "100"
+
+
+class Scoreboard(Wire):
+    events: list[Any]
+
+
+class Event(Wire):
+    id: Name
+    match: Match = at("competitions", 0)
+
+
+class Provider(Wire):
+    id: str = at("provider", "id", default="")
+
+
+class Price(Wire):
+    # Until kick-off, `close` is the price as it stands.
+    odds: str = at("close", "odds", default="")
+    line: str = at("close", "line", default="")
+
+
+class Odds(Wire):
+    book: Name = at("provider", "name")
+    moneyline: dict[str, Any] | None = None
+    total: dict[str, Any] | None = None
+    spread: dict[str, Any] | None = Field(None, alias="pointSpread")
+
+    def quotes(self) -> Iterator[Quote]:
+        markets = {
+            Market.MATCH_ODDS: self.moneyline,
+            Market.TOTAL: self.total,
+            Market.HANDICAP: self.spread,
+        }
+        for market, sides in markets.items():
+            lines: dict[float, dict[str, float | None]] = defaultdict(dict)
+            for selection in SELECTIONS[market]:
+                price = Price.model_validate((sides or {}).get(selection) or {})
+                if (line := _line(market, selection, price.line)) is not None:
+                    # American odds, though a plus sign may be missing.
+                    signed = f"+{price.odds}" if price.odds.isdecimal() else price.odds
+                    lines[line][selection] = read_odds(signed)
+            made = (quote(self.book, market, line, odds) for line, odds in lines.items())
+            yield from filter(None, made)
+
+
+def read_event(
+    document: Any, league: str, seen_at: int, tournament: Tournament, into: Fetched
+) -> Sighting:
+    event = Event.model_validate(document)
+    sighting = event.match.sighting(event.id, league, seen_at)
+    if sighting.status == Status.SCHEDULED and seen_at < sighting.kickoff:
+        try:
+            sighting = replace(sighting, quotes=_quotes(event.match.odds or []))
+        except ValueError as error:
+            into.leave_out("odds", sighting, explained(error))
+    return tournament.staged(sighting, event.match.country)
+
+
+def _quotes(providers: list[Any]) -> tuple[Quote, ...]:
+    for odds in filter(None, providers):
+        if Provider.model_validate(odds).id == PRE_MATCH_PROVIDER:
+            return tuple(Odds.model_validate(odds).quotes())
+    return ()
+
+
+def _line(market: Market, selection: str, text: str) -> float | None:
+    if market == Market.MATCH_ODDS:
+        return 0.0
+    found = re.fullmatch(r"[ou]?([+-]?\d{1,2}(?:\.\d+)?)", text)
+    if not found:
+        return None
+    # Each side of a handicap is shown with its own line.
+    return -float(found[1]) if selection == "away" else float(found[1])

@@ -1,0 +1,191 @@
+"""The Odds API v4: many bookmakers' prices for a whole league in one call."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from math import ceil
+from typing import Any
+
+from pydantic import Field
+
+from bot.config.feeds import OddsApi
+from bot.feeds.base import Feed, FeedFault, Fetched, Job, Target, Trouble
+from bot.feeds.competitions import ODDS_API, TOURNAMENTS, Tournament
+from bot.feeds.http import Answer, Http, Services
+from bot.feeds.memory import Meter
+from bot.feeds.prices import from_american, quote
+from bot.feeds.wire import Moment, Name, Wire, each, parse_json, whole
+from storage.quotas import Quota
+from strategies.vocabulary.leagues import INTERNATIONAL
+from strategies.vocabulary.observations import Market, Named, Quote, Sighting
+from strategies.vocabulary.times import HOUR
+
+SOURCE = "the-odds-api"
+FREE_A_MONTH = 500
+BOOKS_TO_A_REGION = 10
+
+# Lay prices arrive unasked, as `h2h_lay`, and are not among these.
+_MARKETS = {"h2h": Market.MATCH_ODDS, "totals": Market.TOTAL, "spreads": Market.HANDICAP}
+_TOURNAMENTS = {ids.odds_api: Tournament(name) for name, ids in TOURNAMENTS.items()}
+_LEAGUES = {sport: league for league, sport in ODDS_API.items()}
+
+
+class Outcome(Wire):
+    name: str
+    price: float | None = None
+    point: float | None = None
+
+
+class Prices(Wire):
+    key: str
+    last_update: Moment | None = None
+    outcomes: list[Outcome]
+
+
+class Bookmaker(Wire):
+    key: Name
+    markets: list[Prices]
+
+
+class Event(Wire):
+    id: Name
+    sport: str = Field(alias="sport_key")
+    kickoff: Moment = Field(alias="commence_time")
+    home: Name = Field(alias="home_team")
+    away: Name = Field(alias="away_team")
+    bookmakers: list[Bookmaker] = Field(default=[])
+
+
+class Snapshot(Wire):
+    timestamp: Moment
+    data: Any
+
+
+def parse_odds(
+    document: Any, seen_at: int, league: str | None = None, tournament: Tournament | None = None
+) -> Fetched:
+    """Sightings from a list of events, one event or a historical snapshot, as bytes or as JSON.
+
+    A match that has begun is passed over. Without `league`, each event's sport gives it.
+    """
+    if isinstance(document, bytes):
+        document = parse_json(document)
+    if isinstance(document, dict) and "data" in document:
+        snapshot = whole(Snapshot, document)
+        document, seen_at = snapshot.data, snapshot.timestamp
+
+    def read(item: Any) -> Sighting | None:
+        event = Event.model_validate(item)
+        if seen_at >= event.kickoff:
+            return None
+        sighting = _sighting(event, league or _league(event.sport), seen_at)
+        cup = tournament or _TOURNAMENTS.get(event.sport)
+        return cup.staged(sighting) if cup else sighting
+
+    fetched = Fetched()
+    fetched.sightings += each([document] if isinstance(document, dict) else document, read, fetched)
+    return fetched
+
+
+def _league(sport: str) -> str:
+    if sport not in _LEAGUES and sport not in _TOURNAMENTS:
+        raise ValueError(f"the competition {sport!r} is not one that teamsheet knows")
+    return _LEAGUES.get(sport, INTERNATIONAL)
+
+
+def _sighting(event: Event, league: str, seen_at: int) -> Sighting:
+    quotes = tuple(
+        made
+        for book in event.bookmakers
+        for prices in book.markets
+        if prices.key in _MARKETS and (prices.last_update or 0) < event.kickoff
+        for made in _quotes(event, book.key, prices, seen_at)
+    )
+    home, away = Named(event.home), Named(event.away)
+    return Sighting(SOURCE, league, event.kickoff, home, away, seen_at, event.id, quotes=quotes)
+
+
+def _quotes(event: Event, book: str, prices: Prices, seen_at: int) -> Iterator[Quote]:
+    market = _MARKETS[prices.key]
+    teams = {event.home: "home", event.away: "away"}
+    priced = [(outcome, outcome.price) for outcome in prices.outcomes if outcome.price]
+    # No market has decimal odds of 100 or more on every outcome. A lone price could be either.
+    american = all(abs(price) >= 100 for _, price in priced)
+    lines: dict[float, dict[str, float | None]] = defaultdict(dict)
+    for outcome, price in priced:
+        selection = teams.get(outcome.name.strip()) or outcome.name.lower()
+        if (outcome.point is None) == (market == Market.MATCH_ODDS):
+            line = (outcome.point or 0) * (-1 if selection == "away" else 1)
+            lines[line][selection] = from_american(price) if american else price
+    priced_at = prices.last_update and min(prices.last_update, seen_at)
+    for line, odds in lines.items():
+        # With no draw on offer, the two prices are for another bet: who goes through.
+        two_way = market == Market.MATCH_ODDS and set(odds) == {"home", "away"}
+        if not two_way and (made := quote(book, market, line, odds, priced_at)):
+            yield made
+
+
+class OddsApiFeed(Feed):
+    name = SOURCE
+    jobs = frozenset({Job.ODDS})
+
+    def __init__(self, settings: OddsApi, services: Services) -> None:
+        self._settings = settings
+        self._key = settings.key(services.keys)
+        self._tournament = services.tournament
+        self._sports = services.tournament.ids("odds_api", settings.competitions)
+        self._http = Http(SOURCE, services, 30, window=1, judge=self._judge, secret=self._key)
+        self._meter = Meter(
+            SOURCE, services.memory, services.clock, FREE_A_MONTH, _next_month, 12 * HOUR
+        )
+
+    def covers(self, league: str) -> bool:
+        return league in self._sports
+
+    def quota(self) -> Quota:
+        return self._meter.quota()
+
+    def cost(self, job: Job, league: str, targets: Sequence[Target] = ()) -> int:
+        settings = self._settings
+        regions = ceil(len(settings.bookmakers) / BOOKS_TO_A_REGION) or len(settings.regions)
+        return regions * len(settings.markets)
+
+    def read(self, job: Job, league: str, targets: Sequence[Target], into: Fetched) -> None:
+        settings, cost = self._settings, self.cost(job, league)
+        self._meter.afford(cost)
+        query = {"markets": ",".join(settings.markets), "oddsFormat": "decimal"}
+        query["bookmakers" if settings.bookmakers else "regions"] = ",".join(
+            settings.bookmakers or settings.regions
+        )
+        answer = self._get(league, "odds", query)
+        if answer.number("x-requests-remaining") is None:
+            self._meter.report(self.quota().remaining - cost)
+        into.add(parse_odds(answer.json(), answer.seen_at, league, self._tournament))
+
+    def check(self, league: str) -> Fetched:
+        with (fetched := Fetched()).catching():
+            answer = self._get(league, "events", {})
+            fetched.add(parse_odds(answer.json(), answer.seen_at, league, self._tournament))
+            self._meter.afford(1)  # the list of events is free, and comes with no credit left
+        return fetched
+
+    def _get(self, league: str, path: str, query: dict[str, str]) -> Answer:
+        url = f"{self._settings.base_url}/sports/{self._sports[league]}/{path}"
+        return self._http.get(url, query | {"apiKey": self._key})
+
+    def _judge(self, answer: Answer) -> None:
+        remaining, used = answer.number("x-requests-remaining"), answer.number("x-requests-used")
+        if remaining is not None:
+            self._meter.report(remaining, None if used is None else remaining + used)
+        if answer.status != 401:
+            return
+        if b"OUT_OF_USAGE_CREDITS" in answer.body:
+            self._meter.report(0)
+            raise self._meter.spent()
+        raise FeedFault(Trouble.KEY, f"it does not accept the key. Check {OddsApi.variable}.")
+
+
+def _next_month(now: int) -> int:
+    today = datetime.fromtimestamp(now, UTC)
+    first = datetime(today.year + today.month // 12, today.month % 12 + 1, 1, tzinfo=UTC)
+    return int(first.timestamp())

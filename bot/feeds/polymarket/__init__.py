@@ -1,0 +1,1 @@
+"""Polymarket: prices that could really be traded, with the money behind them."""

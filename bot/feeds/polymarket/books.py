@@ -1,0 +1,80 @@
+"""From order books to a quote: the best ask net of fees, and the money on offer at it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pydantic import Field
+
+from bot.feeds.polymarket.events import Leg
+from bot.feeds.prices import quote
+from bot.feeds.wire import Moment, Wire
+from strategies.vocabulary.books import POLYMARKET
+from strategies.vocabulary.observations import SELECTIONS, Quote, by_selection
+
+# Beyond this spread a book is as good as empty, and its ask is no price.
+WIDEST_SPREAD = 0.10
+# A midpoint says something only in a tight book with this many dollars near it on each side.
+MIDPOINT_SPREAD = 0.03
+MIDPOINT_DOLLARS = 100
+
+
+class Level(Wire):
+    price: float = Field(gt=0, lt=1)
+    size: float = Field(ge=0, le=1e12)
+
+
+class Book(Wire):
+    bids: list[Level]
+    asks: list[Level]
+    timestamp: Moment
+
+
+class _Offer(NamedTuple):
+    odds: float
+    depth: float
+    midpoint: float | None
+
+
+def book_quote(books: Sequence[tuple[Leg, Book]], seen_at: int) -> Quote | None:
+    """The quote of one market and line. It is as old as the oldest of its books."""
+    offers = dict(offer for leg, book in books for offer in _offers(leg, book))
+    if not offers:
+        return None
+    market, line = books[0][0].market, books[0][0].line
+    priced_at = min(seen_at, *(book.timestamp for _, book in books))
+    made = quote(POLYMARKET, market, line, {s: o.odds for s, o in offers.items()}, priced_at)
+    midpoints = {selection: o.midpoint for selection, o in offers.items() if o.midpoint}
+    complete = len(midpoints) == len(SELECTIONS[market])
+    return made and made._replace(
+        depth=by_selection(market, {selection: o.depth for selection, o in offers.items()}),
+        midpoint=by_selection(market, midpoints) if complete else None,
+    )
+
+
+def _offers(leg: Leg, book: Book) -> Iterator[tuple[str, _Offer]]:
+    bids, asks = ([level for level in side if level.size] for side in (book.bids, book.asks))
+    if not (bids and asks):
+        return
+    bid, ask = max(bids, key=lambda level: level.price), min(asks, key=lambda level: level.price)
+    spread = round(ask.price - bid.price, 6)
+    if not 0 < spread <= WIDEST_SPREAD:
+        return
+    middle = (ask.price + bid.price) / 2
+    near = min(_dollars_near(middle, bids), _dollars_near(middle, asks))
+    firm = spread <= MIDPOINT_SPREAD and near >= MIDPOINT_DOLLARS
+    # To buy the second outcome is to sell the first at its best bid.
+    for selection, price, size, midpoint in (
+        (leg.first, ask.price, ask.size, middle),
+        (leg.second, 1 - bid.price, bid.size, 1 - middle),
+    ):
+        if selection:
+            cost = leg.contract.cost(price)
+            yield (
+                selection,
+                _Offer(1 / cost, round(size * cost, 2), round(midpoint, 6) if firm else None),
+            )
+
+
+def _dollars_near(middle: float, levels: list[Level]) -> float:
+    near = (level for level in levels if round(abs(level.price - middle), 6) <= MIDPOINT_SPREAD)
+    return sum(level.price * level.size for level in near)
