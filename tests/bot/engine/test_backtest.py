@@ -34,7 +34,7 @@ CONFIG = Config.model_validate(
 )
 ACCOUNTS = ("kelly", "lineup", "early", "teams")
 BETS = """SELECT name, control_of IS NULL, match_id, selection, book, odds, stake, placed_at
-          FROM bets JOIN accounts ON accounts.id = account_id 
+          FROM bets JOIN accounts ON accounts.id = account_id
           WHERE placed_at <= ? ORDER BY bets.id"""
 FORECASTS = "SELECT * FROM forecasts WHERE made_at <= ? AND NOT latest"
 
@@ -101,7 +101,9 @@ def test_the_lookahead_check_passes_and_can_fail(history, whole, monkeypatch):
 
 
 def bets_of(history, tmp_path, *options):
-    done = teamsheet("--db", history, "backtest", *PERIOD, "--bets", tmp_path / "b.csv", *options)
+    (tmp_path / "c.toml").write_text("accounts.kelly.threshold = 0.03")
+    where = ("--config", tmp_path / "c.toml", "--db", history)
+    done = teamsheet(*where, "backtest", *PERIOD, "--bets", tmp_path / "b.csv", *options)
     with (tmp_path / "b.csv").open() as file:
         return done.stdout, list(csv.DictReader(file))
 
