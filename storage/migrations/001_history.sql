@@ -15,6 +15,35 @@ CREATE TABLE teams (
     UNIQUE (country, name)
 );
 
+-- What each source calls a team. `key` is the source's id for it, or '' if it has none.
+CREATE TABLE team_names (
+    country TEXT NOT NULL,
+    source TEXT NOT NULL,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    team_id INTEGER NOT NULL REFERENCES teams,
+    PRIMARY KEY (country, source, name, key)
+) WITHOUT ROWID;
+CREATE INDEX team_names_by_team ON team_names (team_id);
+
+-- Names that might belong to a known team. Their matches wait until that is settled.
+CREATE TABLE unresolved_names (
+    source TEXT NOT NULL,
+    league TEXT NOT NULL,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    kickoff INTEGER NOT NULL,  -- of the latest match that it blocked
+    suggestion TEXT,
+    PRIMARY KEY (source, league, name, key)
+) WITHOUT ROWID;
+
+-- The sightings from files that wait, as JSON. A feed simply says its own again.
+CREATE TABLE held_sightings (
+    digest TEXT PRIMARY KEY,
+    country TEXT NOT NULL,
+    sighting TEXT NOT NULL
+);
+
 CREATE TABLE players (
     id INTEGER PRIMARY KEY,
     source TEXT NOT NULL,
@@ -22,6 +51,7 @@ CREATE TABLE players (
     name TEXT NOT NULL,
     UNIQUE (source, key)
 );
+CREATE INDEX players_by_name ON players (source, name);
 
 -- The same person in another source. Each link is stored in both directions.
 CREATE TABLE player_links (
@@ -32,7 +62,8 @@ CREATE TABLE player_links (
     PRIMARY KEY (player_id, source)
 ) WITHOUT ROWID;
 
--- `kickoff`, `timed` and `status` repeat the latest row of `schedules`.
+-- `kickoff`, `timed` and `status` repeat the latest row of `schedules`, but a result makes the
+-- status 'finished'.
 CREATE TABLE matches (
     id INTEGER PRIMARY KEY,
     league TEXT NOT NULL,
@@ -45,6 +76,20 @@ CREATE TABLE matches (
     tournament TEXT NOT NULL
 );
 CREATE INDEX matches_by_league ON matches (league, kickoff);
+CREATE INDEX matches_by_pairing ON matches (home_id, away_id, kickoff);
+CREATE INDEX matches_by_visitor ON matches (away_id);
+
+-- Each source's own word on a fixture, so that repeating it moves nothing.
+CREATE TABLE claims (
+    match_id INTEGER NOT NULL REFERENCES matches,
+    source TEXT NOT NULL,
+    kind INTEGER NOT NULL,  -- storage.identity.fixtures.Kind
+    kickoff INTEGER NOT NULL,
+    timed INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (match_id, source, kind, kickoff, timed)
+) WITHOUT ROWID;
 
 CREATE TABLE match_keys (
     source TEXT NOT NULL,

@@ -1,0 +1,85 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.context import opened
+from bot.cli.options import AsJson
+from bot.cli.output import print_json, say
+
+if TYPE_CHECKING:
+    from bot.importers.files import Fault
+    from bot.importers.importing import Summary
+
+commands = typer.Typer()
+
+MOST_SHOWN = 10
+
+
+@commands.command("import")
+def import_(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    as_json: AsJson = False,
+) -> None:
+    """Import results, odds, lineups and events. Formats are told apart by content."""
+    import gc
+    import time
+
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from bot.importers.importing import UNKNOWN_FORMAT, import_paths
+    from strategies.vocabulary.errors import DataError
+
+    # Millions of short-lived tuples and no cycles: looking for them would take a tenth of the time.
+    gc.set_threshold(200_000)
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Importing", total=None)
+        summary = import_paths(
+            opened(context).db,
+            paths,
+            int(time.time()),
+            lambda done, total: bar.update(task, completed=done, total=total),
+        )
+    if as_json:
+        print_json(summary)
+    else:
+        _print_summary(summary)
+    if summary.failed:
+        for fault in summary.failed:
+            say(f"Not imported: {fault.file}: {fault.reason}", err=True)
+        raise typer.Exit(1)
+    if not summary.files:
+        cure = UNKNOWN_FORMAT.partition(". ")[2]
+        raise DataError(f"There is no file of a known format there. {cure}")
+
+
+def _print_summary(summary: "Summary") -> None:
+    say(f"Imported {summary.files:,} {'file' if summary.files == 1 else 'files'}.")
+    for noun, tally in summary.tallies.items():
+        counts = f"{tally.added:,} added, {tally.updated:,} updated, {tally.known:,} already known"
+        say(f"{noun.capitalize()}: {counts}")
+    say(f"Rows left out: {len(summary.left_out):,}")
+    _print_some(list(map(_described, summary.left_out)))
+    if summary.dropped:
+        say(f"Prices and other details left out: {len(summary.dropped):,}")
+        _print_some(list(map(_described, summary.dropped)))
+    if summary.skipped:
+        say(f"Files skipped, as they are in no known format: {len(summary.skipped):,}")
+        _print_some(summary.skipped)
+
+
+def _described(fault: "Fault") -> str:
+    return f"{fault.file}{f', line {fault.line}' if fault.line else ''}: {fault.reason}"
+
+
+def _print_some(lines: list[str]) -> None:
+    for line in lines[:MOST_SHOWN]:
+        say(f"  {line}")
+    if len(lines) > MOST_SHOWN:
+        say(f"  and {len(lines) - MOST_SHOWN:,} more, which --json lists")

@@ -1,0 +1,1 @@
+"""Files in, observations out: one module for each format, told apart by content."""

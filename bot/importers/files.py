@@ -1,0 +1,112 @@
+"""One file to import: its bytes as text, JSON or tables, and the rows that it could not give."""
+
+import gzip
+import io
+import json
+import re
+import zipfile
+import zlib
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import IO, Any, NamedTuple, Self
+
+from bot.importers.tables import Row, Table, find_table, sheets, text_table
+from bot.text import decode
+from strategies.vocabulary.errors import DataError
+
+MEGABYTE = 2**20
+LARGEST_FILE = 128 * MEGABYTE  # after decompression
+
+
+class Fault(NamedTuple):
+    file: str
+    line: int | None
+    reason: str
+
+
+class File:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.path = PurePath(re.sub(r"(?i)\.gz$", "", name))
+        self.data = _gunzipped(data) if data.startswith(b"\x1f\x8b") else data
+        self.left_out: list[Fault] = []
+        self.dropped: list[Fault] = []
+        self._tables: dict[tuple[str, ...], list[Table]] = {}
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        with path.open("rb") as stream:
+            return cls(str(path), read_limited(stream))
+
+    def sibling(self, relative: str) -> "File | None":
+        """Another file, by its path from this one's folder."""
+        paths = (Path(self.name).parent / f"{relative}{ending}" for ending in ("", ".gz"))
+        return next((File.open(path) for path in paths if path.is_file()), None)
+
+    def leave_out(self, line: int | None, reason: str) -> None:
+        """Note a row that gives nothing."""
+        self.left_out.append(Fault(self.name, line, reason))
+
+    def drop(self, line: int | None, reason: str) -> None:
+        """Note a part of a row, such as a price, that is not kept though the rest is."""
+        self.dropped.append(Fault(self.name, line, reason))
+
+    @cached_property
+    def text(self) -> str:
+        return "" if self._is_workbook else decode(self.data)
+
+    @cached_property
+    def json(self) -> Any:
+        """The parsed document, or None if the file is not a JSON object or list."""
+        if not re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{"])', self.text):
+            return None
+        try:
+            return json.loads(self.text)
+        except RecursionError:
+            raise DataError("It is nested too deeply to be football data.") from None
+        except ValueError as error:
+            raise DataError(f"It is not valid JSON ({error}). Is it cut short?") from None
+
+    def tables(self, *required: str) -> list[Table]:
+        """The tables that have all these columns. `home|home_team` takes either name."""
+        if required not in self._tables:
+            if self._is_workbook:
+                found = [find_table(iter(rows), required) for rows in self._sheets]
+            else:
+                found = [] if re.match(r"\s*[<{]", self.text) else [text_table(self.text, required)]
+            self._tables[required] = [table for table in found if table]
+        return self._tables[required]
+
+    @property
+    def _is_workbook(self) -> bool:
+        return self.data.startswith(b"PK\x03\x04")
+
+    @cached_property
+    def _sheets(self) -> list[list[Row]]:
+        try:
+            with zipfile.ZipFile(io.BytesIO(self.data)) as parts:
+                _check_size(sum(part.file_size for part in parts.infolist()))
+                return sheets(self.data) if "xl/workbook.xml" in parts.namelist() else []
+        except zipfile.BadZipFile as error:
+            raise DataError(f"The workbook is damaged ({error}). Save it again.") from None
+
+
+def read_limited(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+    chunks, size = [], 0
+    while chunk := stream.read(MEGABYTE):
+        chunks.append(chunk)
+        size += len(chunk)
+        _check_size(size)
+    return b"".join(chunks)
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_FILE:
+        raise DataError(f"It holds more than {LARGEST_FILE // MEGABYTE} MB. Split it into several.")
+
+
+def _gunzipped(data: bytes) -> bytes:
+    try:
+        return read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)))
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"It cannot be decompressed ({error}). Is it cut short?") from None

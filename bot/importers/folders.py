@@ -1,0 +1,100 @@
+"""Finding the files to import in folders and archives."""
+
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from bot.importers.files import MEGABYTE, File, read_limited
+from strategies.vocabulary.errors import DataError
+
+DEEPEST_FOLDER = 16
+LARGEST_ARCHIVE = 2048 * MEGABYTE  # after decompression
+MOST_MEMBERS = 100_000
+
+_ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tar(\.(gz|xz|bz2))?)$")
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, RuntimeError)
+
+
+class Entry(NamedTuple):
+    name: str
+    open: Callable[[], File]
+    named: bool  # the user asked for this very file, so it is a fault if it is not data
+
+
+def files_under(paths: Iterable[Path]) -> dict[Path, bool]:
+    """Each file once, in order, and whether it was named rather than found in a folder."""
+    found: dict[Path, bool] = {}
+    for path in paths:
+        if path.is_dir():
+            found |= {each: found.get(each, False) for each in _walk(path, 0)}
+        else:
+            found[path] = True
+    return found
+
+
+def entries(path: Path, named: bool) -> Iterator[Entry]:
+    """The file itself, or each file in an archive. Nothing is unpacked to disk."""
+    if not path.is_file():
+        raise DataError("There is no such file or folder.")
+    if not _ARCHIVE.search(path.name):
+        yield Entry(str(path), partial(File.open, path), named)
+        return
+    total = 0
+    try:
+        for place, (name, size, stream) in enumerate(_members(path)):
+            total += size
+            if total > LARGEST_ARCHIVE or place >= MOST_MEMBERS:
+                limits = f"{LARGEST_ARCHIVE // MEGABYTE:,} MB or {MOST_MEMBERS:,} files"
+                raise DataError(f"The archive holds more than {limits}. Unpack it first.")
+            if stream and not _is_hidden(Path(name).name):
+                yield Entry(f"{path}/{name}", partial(_read, f"{path}/{name}", stream), False)
+    except _DAMAGE as error:
+        raise _damaged(error) from None
+
+
+def _walk(folder: Path, depth: int) -> Iterator[Path]:
+    if depth > DEEPEST_FOLDER:
+        raise DataError(f"{folder} is more than {DEEPEST_FOLDER} folders deep. Name it directly.")
+    for path in sorted(folder.iterdir()):
+        if _is_hidden(path.name):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
+            yield from _walk(path, depth + 1)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$"))
+
+
+def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as zipped:
+            for part in zipped.infolist():
+                yield part.filename, part.file_size, None if part.is_dir() else zipped.open(part)
+    else:
+        with tarfile.open(path) as tarred:
+            for member in tarred:
+                yield (
+                    member.name,
+                    member.size,
+                    tarred.extractfile(member) if member.isreg() else None,
+                )
+
+
+def _read(name: str, stream: IO[bytes]) -> File:
+    try:
+        return File(name, read_limited(stream))
+    except _DAMAGE as error:
+        raise _damaged(error) from None
+
+
+def _damaged(error: Exception) -> DataError:
+    return DataError(f"The archive cannot be read ({' '.join(str(error).split())}).")

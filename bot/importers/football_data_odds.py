@@ -1,0 +1,138 @@
+"""The price columns of football-data.co.uk. They change by season, so they are read by name."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from bot.importers.cells import number
+from bot.importers.tables import Table
+from strategies.vocabulary.books import AVERAGE, BET365, EXCHANGE, MAXIMUM, PINNACLE, book_name
+from strategies.vocabulary.observations import Market, Quote, Stage
+
+BOOKS = {
+    "1xb": "1xbet",
+    "avg": AVERAGE,
+    "b365": BET365,
+    "bbav": AVERAGE,
+    "bbmx": MAXIMUM,
+    "bf": "betfair",
+    "bfd": "betfred",
+    "bfe": EXCHANGE,
+    "bmgm": "betmgm",
+    "bs": "blue-square",
+    "bv": "betvictor",
+    "bw": "bwin",
+    "cl": "coral",
+    "gb": "gamebookers",
+    "iw": "interwetten",
+    "lb": "ladbrokes",
+    "max": MAXIMUM,
+    "p": PINNACLE,
+    "pp": "paddy-power",
+    "ps": PINNACLE,
+    "sb": "sportingbet",
+    "sj": "stan-james",
+    "skb": "sky-bet",
+    "so": "sporting-odds",
+    "sy": "stanleybet",
+    "vc": "betvictor",
+    "wh": "william-hill",
+}
+
+_ENDINGS = {
+    Market.MATCH_ODDS: ("h", "d", "a"),
+    Market.TOTAL: (">2.5", "<2.5"),
+    Market.HANDICAP: ("ahh", "aha"),
+}
+# What one over the odds may add up to. The best of many books can be below one; a book cannot.
+_LEAST_SUM, _LEAST_SUM_OF_BEST = 0.99, 0.8
+_MOST_SUM = {3: 1.3, 2: 1.2}
+_LONGEST_ODDS = 1001
+
+
+class Prices(NamedTuple):
+    """Where one book's prices for one market are."""
+
+    book: str
+    market: Market
+    stage: Stage
+    places: tuple[int, ...]
+    line: float
+    line_place: int | None
+    least: float
+    most: float
+
+
+def price_columns(table: Table) -> list[Prices]:
+    columns = _mended(table)
+    found = {}
+    for market, endings in _ENDINGS.items():
+        for prefix, places in _prefixes(columns, endings):
+            closing = prefix not in BOOKS and prefix.endswith("c")
+            code = prefix[:-1] if closing else prefix
+            book, stage = BOOKS.get(code) or book_name(code), Stage(1 + closing)
+            line_place = None
+            if market == Market.HANDICAP:
+                line_place = table.index("ahch" if closing else f"{code}ah|ahh|bbahh")
+                if line_place is None:
+                    continue
+            line = 2.5 if market == Market.TOTAL else 0.0
+            least = _LEAST_SUM_OF_BEST if book == MAXIMUM else _LEAST_SUM
+            found[book, market, stage] = Prices(
+                book, market, stage, places, line, line_place, least, _MOST_SUM[len(places)]
+            )
+    return list(found.values())
+
+
+def read_quotes(
+    cells: list[str], columns: list[Prices], drop: Callable[[str], None]
+) -> tuple[Quote, ...]:
+    quotes = []
+    for book, market, stage, places, line, line_place, least, most in columns:
+        first, second = number(cells[places[0]]), number(cells[places[1]])
+        third = number(cells[places[2]]) if len(places) == 3 else None
+        if first and second and first > 1 < second and (len(places) == 2 or (third and third > 1)):
+            if not least <= 1 / first + 1 / second + (1 / third if third else 0) <= most:
+                drop(f"{book} {market} {_shown(cells, places)}: no real market has that margin")
+                continue
+        else:
+            if any(cells[place].strip() and not _odds(cells[place]) for place in places):
+                drop(f"{book} {market} {_shown(cells, places)}: not all of them are odds")
+            first, second, third = (*(_odds(cells[place]) for place in places), None)[:3]
+            if not (first or second or third):
+                continue
+        if line_place is not None:
+            handicap = number(cells[line_place])
+            if handicap is None or handicap * 4 % 1 or abs(handicap) > 10:
+                drop(f"{book} {market}: {cells[line_place].strip()!r} is no handicap line")
+                continue
+            line = handicap + 0.0
+        quotes.append(Quote(book, market, line, (first, second, third), stage))
+    return tuple(quotes)
+
+
+def _odds(cell: str) -> float | None:
+    value = number(cell)
+    return value if value and 1 < value <= _LONGEST_ODDS else None
+
+
+def _shown(cells: list[str], places: tuple[int, ...]) -> str:
+    return " / ".join(cells[place].strip()[:12] or "blank" for place in places)
+
+
+def _mended(table: Table) -> dict[str, int]:
+    """Two slips in the site's own headers."""
+    columns = dict(table.columns)
+    if "b36ca" in columns:
+        columns.setdefault("b365ca", columns["b36ca"])
+    if table.header.count("LB") == 3:
+        columns |= {f"lb{end}": columns["lb"] + step for step, end in enumerate("hda")}
+    return columns
+
+
+def _prefixes(
+    columns: dict[str, int], endings: tuple[str, ...]
+) -> Iterator[tuple[str, tuple[int, ...]]]:
+    for name in columns:
+        prefix = name.removesuffix(endings[0])
+        if prefix not in ("", name) and all(prefix + end in columns for end in endings):
+            yield prefix, tuple(columns[prefix + end] for end in endings)

@@ -1,0 +1,91 @@
+"""Importing files one by one. A bad file changes nothing and does not stop the others."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.importers.files import Fault, File
+from bot.importers.folders import Entry, entries, files_under
+from bot.importers.intake import Intake, Tally
+from bot.importers.registry import importer_for
+from storage.database import Database, writing
+from strategies.vocabulary.errors import DataError, StorageError, TeamsheetError
+
+UNKNOWN_FORMAT = "It is in no known format. docs/importing.md lists them, with their columns."
+
+# In a folder, anything else is taken for notes, licences or pictures, and is not opened.
+_DATA_ENDING = re.compile(r"(?i)\.(csv|tsv|txt|json|html?|xlsx)(\.gz)?$")
+
+
+@dataclass
+class Summary:
+    files: int = 0  # imported
+    tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    left_out: list[Fault] = field(default_factory=list)  # rows
+    dropped: list[Fault] = field(default_factory=list)  # parts of rows that were otherwise kept
+    skipped: list[str] = field(default_factory=list)  # files in a folder that are not data
+    failed: list[Fault] = field(default_factory=list)  # files that changed nothing
+
+
+def import_paths(
+    db: Database,
+    paths: Iterable[Path],
+    now: int,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    """Import files, folders and archives."""
+    return import_files(db, files_under(paths), now, progress)
+
+
+def import_files(
+    db: Database,
+    files: dict[Path, bool],
+    now: int,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    summary = Summary()
+    for done, (path, named) in enumerate(files.items(), 1):
+        with _noting_failure(str(path), summary):
+            for entry in entries(path, named):
+                with _noting_failure(entry.name, summary):
+                    _import_entry(db, entry, now, summary)
+        progress(done, len(files))
+    return summary
+
+
+def import_file(db: Database, file: File, now: int) -> Intake:
+    """Import bytes that are already in hand, such as a download, or raise the fault."""
+    importer = importer_for(file)
+    if importer is None:
+        raise DataError(UNKNOWN_FORMAT)
+    intake = Intake(db, now, file)
+    with writing(db):
+        importer.load(file, intake)
+    return intake
+
+
+def _import_entry(db: Database, entry: Entry, now: int, summary: Summary) -> None:
+    file = entry.open() if entry.named or _DATA_ENDING.search(entry.name) else None
+    if file is None or not (entry.named or importer_for(file)):
+        summary.skipped.append(entry.name)
+        return
+    for noun, tally in import_file(db, file, now).tallies.items():
+        summary.tallies[noun].add(tally)
+    summary.files += 1
+    summary.left_out += sorted(file.left_out, key=lambda fault: fault.line or 0)
+    summary.dropped += sorted(file.dropped, key=lambda fault: fault.line or 0)
+
+
+@contextmanager
+def _noting_failure(name: str, summary: Summary) -> Iterator[None]:
+    try:
+        yield
+    except StorageError:
+        raise
+    except TeamsheetError as error:
+        summary.failed.append(Fault(name, None, str(error)))
+    except OSError as error:
+        summary.failed.append(Fault(name, None, f"{error.strerror or error}."))

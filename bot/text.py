@@ -1,0 +1,7 @@
+"""Bytes from a file or a feed, as text."""
+
+from bs4 import UnicodeDammit
+
+
+def decode(data: bytes) -> str:
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

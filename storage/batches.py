@@ -1,0 +1,23 @@
+"""One transaction of observations. It gets its row only when something is written."""
+
+from sqlite3 import Connection
+
+
+class Batch:
+    def __init__(self, sql: Connection, stored_at: int, origin: str, live: bool = False) -> None:
+        self.sql, self.stored_at, self.origin, self._live = sql, stored_at, origin, live
+        self.id: int | None = None
+        self.changes: dict[int, int] = {}
+
+    def touch(self, match_id: int, seen_at: int) -> int:
+        """Note a write about a match, and return the batch's id to write it under."""
+        self.changes[match_id] = min(seen_at, self.changes.get(match_id, seen_at))
+        if self.id is None:
+            query = "INSERT INTO batches (stored_at, origin, live) VALUES (?, ?, ?)"
+            values = (self.stored_at, self.origin, self._live)
+            self.id = self.sql.execute(query, values).lastrowid or 0
+        return self.id
+
+    def close(self) -> None:
+        rows = ((self.id, *change) for change in self.changes.items())
+        self.sql.executemany("INSERT INTO changes VALUES (?, ?, ?)", rows)

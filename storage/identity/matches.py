@@ -1,0 +1,151 @@
+"""Which stored match a sighting is about. A rearranged match is one, and a rematch is another."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from storage.identity.fixtures import (
+    AUTHORITIES,
+    FIXTURE_COLUMNS,
+    NATIONS,
+    SAME_DAY,
+    SAME_ROUND,
+    Fixture,
+    claims_on,
+    load_fixture,
+)
+from strategies.vocabulary.leagues import league_of
+from strategies.vocabulary.observations import Sighting, Status
+from strategies.vocabulary.times import DAY, HOUR
+
+LONGEST_POSTPONEMENT = 270 * DAY
+LONGEST_UNANNOUNCED_MOVE = 10 * DAY
+CALLED_OFF = (Status.POSTPONED, Status.CANCELLED)
+
+_PAIRINGS = f"""
+    SELECT {FIXTURE_COLUMNS} FROM matches WHERE home_id = ?1 AND away_id = ?2
+      AND kickoff BETWEEN ?3 - {LONGEST_POSTPONEMENT} AND ?3 + {LONGEST_POSTPONEMENT}
+    UNION ALL
+    SELECT {FIXTURE_COLUMNS} FROM matches WHERE home_id = ?2 AND away_id = ?1
+      AND kickoff BETWEEN ?3 - {SAME_DAY} AND ?3 + {SAME_DAY}"""
+
+
+class MatchFinder:
+    """Serves one batch, whose sightings it must be shown in the order of their kick-offs."""
+
+    def __init__(self, sql: Connection, sightings: Sequence[Sighting], now: int) -> None:
+        self._sql, self._now = sql, now
+        self._met: set[tuple[int, str]] = set()
+        self._results_from: dict[str, int] = {}
+        for each in sightings:
+            if each.result and each.source in AUTHORITIES:
+                first = self._results_from.get(each.league, each.kickoff)
+                self._results_from[each.league] = min(first, each.kickoff)
+
+    def find(self, sighting: Sighting, home: int, away: int) -> Fixture | None:
+        """The match may be stored with its sides the other way round."""
+        if sighting.key is not None and (keyed := self._by_key(sighting, {home, away})):
+            return keyed
+        rows = self._sql.execute(_PAIRINGS, (home, away, sighting.kickoff))
+        pairings = [Fixture(*row) for row in rows]
+        pairings.sort(key=lambda match: (abs(match.kickoff - sighting.kickoff), match.id))
+        national = league_of(sighting.league).country == NATIONS
+        for match in pairings:
+            near = abs(match.kickoff - sighting.kickoff) <= (SAME_DAY if national else SAME_ROUND)
+            if near and not self._is_rematch(match, sighting):
+                return match
+        for match in pairings:
+            same_tie = match.league == sighting.league and match.home_id == home
+            if same_tie and (self._moved_from(match, sighting) or self._moved_to(match, sighting)):
+                return match
+        return None
+
+    def remember(self, match: Fixture, sighting: Sighting) -> None:
+        """A source has one id for a match: the one under which it now stands."""
+        self._met.add((match.id, sighting.source))
+        if sighting.key is None or self._key(match, sighting.source) == sighting.key:
+            return
+        if abs(match.kickoff - sighting.kickoff) > SAME_ROUND:
+            return
+        owner = (match.id, sighting.source)
+        self._sql.execute("DELETE FROM match_keys WHERE match_id = ? AND +source = ?", owner)
+        self._sql.execute(
+            "REPLACE INTO match_keys (match_id, source, key) VALUES (?, ?, ?)",
+            (*owner, sighting.key),
+        )
+
+    def _by_key(self, sighting: Sighting, teams: set[int]) -> Fixture | None:
+        query = "SELECT match_id FROM match_keys WHERE source = ? AND key = ?"
+        row = self._sql.execute(query, (sighting.source, sighting.key)).fetchone()
+        match = load_fixture(self._sql, row[0]) if row else None
+        if match is None or {match.home_id, match.away_id} != teams:
+            return None
+        reused = match.status == Status.FINISHED and sighting.kickoff > match.kickoff + SAME_ROUND
+        return None if reused else match
+
+    def _key(self, match: Fixture, source: str) -> str | None:
+        query = "SELECT key FROM match_keys WHERE match_id = ? AND +source = ?"
+        row = self._sql.execute(query, (match.id, source)).fetchone()
+        return row[0] if row else None
+
+    def _has_other_key(self, match: Fixture, sighting: Sighting) -> bool:
+        if sighting.key is None:
+            return False
+        return self._key(match, sighting.source) not in (None, sighting.key)
+
+    def _is_rematch(self, match: Fixture, sighting: Sighting) -> bool:
+        """Whether the source itself tells this nearby meeting of the same teams from the stored."""
+        if match.status in CALLED_OFF or sighting.status in CALLED_OFF:
+            return False
+        own = [each for each in claims_on(self._sql, match.id) if each.source == sighting.source]
+        played = any(each.status == Status.FINISHED for each in own)
+        if not own or not (played or (match.id, sighting.source) in self._met):
+            return False
+        if min(abs(each.kickoff - sighting.kickoff) for each in own) < 18 * HOUR:
+            national = league_of(match.league).country == NATIONS
+            both_played = played and sighting.result is not None
+            return national and both_played and self._has_other_key(match, sighting)
+        if (match.id, sighting.source) in self._met or self._has_other_key(match, sighting):
+            return sighting.status is not None or sighting.seen_at is None
+        if sighting.result is None:
+            return sighting.seen_at is not None and sighting.kickoff > match.kickoff
+        return not self._has_score(match, sighting.result.final)  # else only the date is corrected
+
+    def _has_score(self, match: Fixture, final: tuple[int, int]) -> bool:
+        query = "SELECT 1 FROM results WHERE match_id = ? AND home_final = ? AND away_final = ?"
+        return self._sql.execute(query, (match.id, *final)).fetchone() is not None
+
+    def _moved_from(self, match: Fixture, sighting: Sighting) -> bool:
+        """Whether the stored match was not played on its date, and the sighting has the new one."""
+        later = sighting.kickoff > match.kickoff
+        if match.status == Status.POSTPONED:
+            return later
+        if match.status != Status.SCHEDULED or (match.id, sighting.source) in self._met:
+            return False
+        if sighting.result:
+            # A season's results run past the stored date, and the match is not among them.
+            return later and self._results_from.get(match.league, sighting.kickoff) <= match.kickoff
+        now = self._now if sighting.seen_at is None else sighting.seen_at
+        return (
+            now < min(match.kickoff, sighting.kickoff)
+            and abs(match.kickoff - sighting.kickoff) <= LONGEST_UNANNOUNCED_MOVE
+            and not self._has_other_key(match, sighting)
+        )
+
+    def _moved_to(self, match: Fixture, sighting: Sighting) -> bool:
+        """Whether the sighting still has a date that the stored match has since left."""
+        if sighting.result or match.kickoff - sighting.kickoff <= SAME_ROUND:
+            return False
+        if sighting.status == Status.POSTPONED:
+            return True
+        query = "SELECT 1 FROM schedules WHERE match_id = ? AND abs(kickoff - ?) <= ?"
+        if self._sql.execute(query, (match.id, sighting.kickoff, SAME_DAY)).fetchone():
+            return True
+        return sighting.seen_at is None and self._results_run_past(sighting, match)
+
+    def _results_run_past(self, sighting: Sighting, match: Fixture) -> bool:
+        query = """SELECT count(DISTINCT kickoff > :day) FROM matches
+                   WHERE league = :league AND kickoff BETWEEN :day - :span AND :day + :span
+                     AND status = 'finished'"""
+        around = {"league": sighting.league, "day": sighting.kickoff + SAME_DAY, "span": 30 * DAY}
+        finished = match.status == Status.FINISHED
+        return finished and self._sql.execute(query, around).fetchone()[0] == 2

@@ -1,0 +1,85 @@
+"""Lineups and box scores. Each is stored whole, and again whenever its source changes it."""
+
+from typing import Any
+
+from storage.batches import Batch
+from storage.identity.fixtures import Fixture
+from storage.identity.players import Players
+from strategies.vocabulary.observations import BOX_SCORE, Lineup, Sighting
+from strategies.vocabulary.tables import SQUAD, STARTERS
+from strategies.vocabulary.times import LINEUP_LEAD, result_time
+
+Row = tuple[Any, ...]
+
+
+def lineup_fault(lineup: Lineup) -> str | None:
+    """Why this is not a confirmed lineup, if it is not."""
+    sheets = {"home": lineup.home, "away": lineup.away}
+    for side, sheet in sheets.items():
+        if len(sheet.starters) != STARTERS:
+            return f"the {side} side has {len(sheet.starters)} starters"
+        if all(pick.position not in ("", "GK") for pick in sheet.starters):
+            return f"the {side} side has no goalkeeper"
+    named = set()
+    for sheet in sheets.values():
+        for player, _ in (*sheet.starters, *sheet.bench):
+            if (player.key or player.name) in named:
+                return f"{player.name} is named twice"
+            named.add(player.key or player.name)
+    return None
+
+
+def record_lineup(
+    batch: Batch, players: Players, match: Fixture, sighting: Sighting, lineup: Lineup
+) -> None:
+    source, assumed = sighting.source, sighting.seen_at is None
+    shape = (lineup.home.formation, lineup.away.formation, lineup.bench_complete)
+    picks = [
+        (side, place, players.id(source, pick.player), pick.position)
+        for side, sheet in enumerate((lineup.home, lineup.away))
+        for place, pick in enumerate((*sheet.starters, *sheet.bench)[:SQUAD])
+    ]
+    for id, *stored_shape in _versions(batch, "lineups", match, sighting):
+        query = "SELECT side, place, player_id, position FROM picks WHERE lineup_id = ?"
+        if tuple(stored_shape[5:]) == shape:
+            stored = batch.sql.execute(query, (id,)).fetchall()
+            if _in_any_order(stored) == _in_any_order(picks):
+                return
+    seen_at = match.kickoff - LINEUP_LEAD if sighting.seen_at is None else sighting.seen_at
+    id = batch.sql.execute(
+        "INSERT INTO lineups VALUES (NULL,?,?,?,?,?,?,?,?)",
+        (match.id, batch.touch(match.id, seen_at), seen_at, assumed, source, *shape),
+    ).lastrowid
+    batch.sql.executemany("INSERT INTO picks VALUES (?,?,?,?,?)", [(id, *pick) for pick in picks])
+
+
+def record_box_score(batch: Batch, players: Players, match: Fixture, sighting: Sighting) -> None:
+    source, seen_at = sighting.source, sighting.seen_at
+    by_player = {players.id(source, line.player): line[1:] for line in sighting.performances}
+    lines = [(player, *figures) for player, figures in sorted(by_player.items())]
+    query = f"""SELECT player_id, {", ".join(BOX_SCORE)} FROM performances
+                WHERE box_score_id = ? ORDER BY player_id"""
+    for id, *_ in _versions(batch, "box_scores", match, sighting):
+        if batch.sql.execute(query, (id,)).fetchall() == lines:
+            return
+    if seen_at is None:
+        seen_at = result_time(match.kickoff, match.timed)
+    id = batch.sql.execute(
+        "INSERT INTO box_scores VALUES (NULL,?,?,?,?,?)",
+        (match.id, batch.touch(match.id, seen_at), seen_at, sighting.seen_at is None, source),
+    ).lastrowid
+    batch.sql.executemany(
+        f"INSERT INTO performances VALUES (?,?{',?' * len(BOX_SCORE)})",
+        [(id, *line) for line in lines],
+    )
+
+
+def _versions(batch: Batch, table: str, match: Fixture, sighting: Sighting) -> list[Row]:
+    """What would make this no news: a feed's last version, or any that a file has brought."""
+    query = f"SELECT * FROM {table} WHERE match_id = ? AND source = ? ORDER BY id DESC"
+    rows = batch.sql.execute(query, (match.id, sighting.source)).fetchall()
+    return rows if sighting.seen_at is None else rows[:1]
+
+
+def _in_any_order(picks: list[Row]) -> set[Row]:
+    return {(side, place < STARTERS, player, position) for side, place, player, position in picks}

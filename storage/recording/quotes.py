@@ -1,0 +1,100 @@
+"""Prices. A file's get assumed times; a feed's are kept when they change, until kick-off."""
+
+import json
+import math
+
+from storage.batches import Batch
+from storage.identity.fixtures import SAME_ROUND, Fixture
+from storage.recording.retiming import price_time
+from strategies.vocabulary.observations import Quote, Sighting, Stage, Status, Triple
+
+_UNDER_WAY = (Status.IN_PLAY, Status.FINISHED)
+
+
+def record_quotes(batch: Batch, match: Fixture, sighting: Sighting) -> None:
+    if sighting.seen_at is None:
+        _record_history(batch, match, sighting)
+        return
+    kickoff = min(match.kickoff, sighting.kickoff) if match.timed else sighting.kickoff
+    if sighting.status in _UNDER_WAY or sighting.seen_at >= kickoff:
+        return
+    if match.status in _UNDER_WAY and _started_by(batch, match, sighting.seen_at):
+        return
+    for quote in sighting.quotes:
+        if quote.priced_at is None or quote.priced_at < kickoff:
+            _record_live(batch, match.id, quote, sighting.seen_at)
+
+
+def _record_history(batch: Batch, match: Fixture, sighting: Sighting) -> None:
+    quotes = sighting.quotes if match.new else _unknown(batch, match, sighting)
+    if not quotes:
+        return
+    moved = abs(sighting.kickoff - match.kickoff) > SAME_ROUND
+    kickoff = sighting.kickoff if moved else match.kickoff
+    early, closing = (price_time(stage, kickoff) for stage in (Stage.PRECLOSING, Stage.CLOSING))
+    if sighting.result is None:
+        early = min(early, batch.stored_at)
+    # A quote in a file that names no stage is taken as the last, which can flatter no early bet.
+    times, stages = (closing, early, closing), (2, 1, 2)
+    id = batch.touch(match.id, min(times[stage] for stage in {quote[4] for quote in quotes}))
+    batch.sql.executemany(
+        """REPLACE INTO quotes (match_id, market, book, line, seen_at, batch, stage,
+                                odds_1, odds_2, odds_3) VALUES (?,?,?,?,?,?,?,?,?,nullif(?, 0))""",
+        [
+            (match.id, str(market), book, line, times[stage], id, stages[stage], a, b, c or 0.0)
+            for book, market, line, (a, b, c), stage, _, _, _ in quotes
+        ],
+    )
+
+
+def _unknown(batch: Batch, match: Fixture, sighting: Sighting) -> tuple[Quote, ...]:
+    rows = batch.sql.execute(
+        """SELECT book, market, stage, line, odds_1, odds_2, odds_3
+           FROM quotes WHERE match_id = ? AND stage > 0""",
+        (match.id,),
+    )
+    # The prices beside a result outrank those of a fixture list, whichever file came first.
+    width = 3 if sighting.result is None and match.status == Status.FINISHED else 7
+    stored = {row[:width] for row in rows}
+    return tuple(
+        each
+        for each in sighting.quotes
+        if (each.book, each.market, each.stage or Stage.CLOSING, each.line, *each.odds)[:width]
+        not in stored
+    )
+
+
+def _started_by(batch: Batch, match: Fixture, moment: int) -> bool:
+    """A saved response may be older than the news that the match began."""
+    query = """SELECT 1 FROM schedules WHERE match_id = ?1 AND seen_at <= ?2
+               AND status IN ('in-play', 'finished')"""
+    return batch.sql.execute(query, (match.id, moment)).fetchone() is not None
+
+
+def _record_live(batch: Batch, match_id: int, quote: Quote, seen_at: int) -> None:
+    odds = [each if each and 1 < each < math.inf else None for each in quote.odds]
+    if not any(odds):
+        return
+    key = (match_id, str(quote.market), quote.book, quote.line)
+    values = (quote.priced_at, *odds, _as_json(quote.depth), _as_json(quote.midpoint))
+    last = batch.sql.execute(
+        """SELECT seen_at, priced_at, odds_1, odds_2, odds_3, depth, midpoint FROM quotes
+           WHERE match_id = ? AND market = ? AND book = ? AND line = ? AND seen_at <= ?
+             AND stage = 0 ORDER BY seen_at DESC, batch DESC LIMIT 1""",
+        (*key, seen_at),
+    ).fetchone()
+    # Without the provider's timestamp, only seeing a price again shows that it still stands.
+    if last and last[1:] == values and (quote.priced_at is not None or last[0] == seen_at):
+        return
+    batch.sql.execute(
+        "REPLACE INTO quotes VALUES (?,?,?,?,?,?,0,?,?,?,?,?,?)",
+        (*key, seen_at, batch.touch(match_id, seen_at), *values),
+    )
+
+
+def _as_json(values: Triple | None) -> str | None:
+    if values is None:
+        return None
+    return json.dumps(
+        [None if each is None or not math.isfinite(each) else each for each in values]
+    )

@@ -1,0 +1,118 @@
+"""Sightings in, one batch of observations out. Recording anything twice changes nothing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from storage.batches import Batch
+from storage.database import Database, writing
+from storage.identity.fixtures import AUTHORITIES, Fixture, was_traded
+from storage.identity.matches import MatchFinder
+from storage.identity.players import Players
+from storage.identity.teams import resolve_teams
+from storage.recording.lineups import lineup_fault, record_box_score, record_lineup
+from storage.recording.quotes import record_quotes
+from storage.recording.results import record_result
+from storage.recording.schedules import create_match, update_match
+from storage.recording.sides import swap_stored, swapped
+from strategies.vocabulary.observations import Sighting, Status
+
+
+@dataclass
+class Recorded:
+    """The three counts are of matches. Faults name a sighting by its place in the input."""
+
+    batch: int | None = None  # None if nothing was new
+    match_ids: list[int | None] = field(default_factory=list)
+    added: int = 0
+    updated: int = 0
+    known: int = 0
+    left_out: list[tuple[int, str]] = field(default_factory=list)
+    dropped: list[tuple[int, str]] = field(default_factory=list)  # a part; the rest was kept
+
+
+def record(
+    db: Database, sightings: Iterable[Sighting], stored_at: int, origin: str, *, live: bool = False
+) -> Recorded:
+    """Resolve teams, matches and players, and store what is new, all or nothing."""
+    with writing(db):
+        batch = Batch(db.conn, stored_at, origin, live)
+        recorded = _Recorder(batch, [_sound(each) for each in sightings]).run()
+        batch.close()
+    recorded.batch = batch.id
+    return recorded
+
+
+def _sound(sighting: Sighting) -> Sighting:
+    """The score of a match that is under way or called off is no result."""
+    if sighting.result and sighting.status not in (None, Status.FINISHED):
+        return replace(sighting, result=None, performances=())
+    return sighting
+
+
+class _Recorder:
+    def __init__(self, batch: Batch, sightings: list[Sighting]) -> None:
+        self._batch, self._sightings = batch, sightings
+        self._finder = MatchFinder(batch.sql, sightings, batch.stored_at)
+        self._players = Players(batch.sql)
+        self._recorded = Recorded(match_ids=[None] * len(sightings))
+        self._scored: dict[tuple[int, str], int] = {}
+
+    def run(self) -> Recorded:
+        recorded, sightings = self._recorded, self._sightings
+        teams = resolve_teams(self._batch, sightings)
+        order = sorted(
+            range(len(sightings)),
+            key=lambda at: (sightings[at].seen_at or 0, sightings[at].kickoff),
+        )
+        for index in order:
+            sides = teams[index]
+            if isinstance(sides, str):
+                recorded.left_out.append((index, sides))
+            elif sides[0] == sides[1]:
+                recorded.left_out.append((index, f"{sightings[index].home.name} plays itself"))
+            else:
+                self._record(index, *sides)
+        met = {id for id in recorded.match_ids if id is not None}
+        recorded.known = len(met - self._batch.changes.keys())
+        recorded.updated = len(met) - recorded.known - recorded.added
+        recorded.left_out.sort()
+        return recorded
+
+    def _record(self, index: int, home: int, away: int) -> None:
+        sighting = self._sightings[index]
+        match = self._finder.find(sighting, home, away)
+        if match is None:
+            match = create_match(self._batch, sighting, home, away)
+            self._recorded.added += 1
+        elif sighting.seen_at is None and sighting.result and self._repeats(match, sighting):
+            self._recorded.left_out.append((index, "the same match is listed earlier"))
+            return
+        else:
+            sighting = sighting if match.home_id == home else self._turned(match, sighting)
+            update_match(self._batch, match, sighting)
+        self._finder.remember(match, sighting)
+        self._recorded.match_ids[index] = match.id
+        self._observe(index, match, sighting)
+
+    def _repeats(self, match: Fixture, sighting: Sighting) -> bool:
+        """A file that gives two scores for one match would otherwise correct itself for ever."""
+        return (match.id, sighting.source) in self._scored
+
+    def _turned(self, match: Fixture, sighting: Sighting) -> Sighting:
+        if sighting.source in AUTHORITIES and not was_traded(self._batch.sql, match.id):
+            swap_stored(self._batch, match)
+            return sighting
+        return swapped(sighting)
+
+    def _observe(self, index: int, match: Fixture, sighting: Sighting) -> None:
+        if sighting.quotes:
+            record_quotes(self._batch, match, sighting)
+        if sighting.lineup and (fault := lineup_fault(sighting.lineup)):
+            self._recorded.dropped.append((index, f"no lineup: {fault}"))
+        elif sighting.lineup:
+            record_lineup(self._batch, self._players, match, sighting, sighting.lineup)
+        if sighting.performances:
+            record_box_score(self._batch, self._players, match, sighting)
+        if sighting.result:
+            self._scored[match.id, sighting.source] = index
+            record_result(self._batch, match, sighting, sighting.result)
