@@ -22,6 +22,11 @@ class Tutor:
     backfilled lineup, teaching starts again. A match thus teaches a model exactly once.
     """
 
+    _stock: Played  # lessons that are read but not yet due
+    _stocked_to: int
+    _taught_to: int
+    _batch: int  # the last one looked at
+
     def __init__(
         self,
         db: Database,
@@ -64,7 +69,6 @@ class Tutor:
         self.lessons = self.lineups_taught = 0
         self._taught_to = self._stocked_to = -FOREVER
         self._batch = FOREVER
-        self._stock: Played
 
     def _stored_late(self, batch: int) -> bool:
         return timeline.stored_late(self._db, self._batch, Horizon(self._taught_to - 1, batch))
