@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from bot.reports.listing import BetFilter, BetRow, each_bet
-from bot.reports.records import labels
 from storage.database import Database
+from storage.journal import labels
 from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.times import iso
 

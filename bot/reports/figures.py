@@ -7,8 +7,9 @@ import numpy as np
 
 from bot.reports.columns import Ledger, LedgerBets, read_ledger
 from bot.reports.reaction import read_reaction
-from bot.reports.records import Record, check_account, labels, notices, track_records
+from bot.reports.records import Record, check_account, notices, track_records
 from storage.database import Database, reading
+from storage.journal import labels
 from strategies.scoring import slices, verdict
 from strategies.scoring.bets import Bankroll, Figures, bankroll, figures
 from strategies.scoring.reaction import Reaction

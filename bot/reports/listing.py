@@ -35,7 +35,7 @@ class BetFilter:
     team: str | None = None
     first: date | None = None
     last: date | None = None
-    match_id: int | None = None
+    matches: tuple[int, ...] | None = None
 
 
 class BetRow(NamedTuple):
@@ -143,7 +143,7 @@ def _conditions(db: Database, chosen: BetFilter) -> tuple[str, list[Any]]:
         f"(home_id {among} OR away_id {among})": teams,
         "kickoff >= ?": chosen.first and span(chosen.first, chosen.first)[0],
         "kickoff < ?": chosen.last and span(chosen.last, chosen.last)[1],
-        "match_id = ?": chosen.match_id,
+        f"match_id {among}": None if chosen.matches is None else json.dumps(chosen.matches),
     }
     used = {sql: value for sql, value in tests.items() if value is not None}
     own = "+account_id IN (SELECT id FROM accounts WHERE control_of IS NULL)"

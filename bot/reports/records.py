@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from storage.database import Database
+from storage.journal import labels as labels
 from strategies.vocabulary.bets import MINOR_UNITS
 from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.times import iso
@@ -28,10 +29,6 @@ class Record(NamedTuple):
     closed_at: int | None
     deposit: float
     control_id: int | None
-
-
-def labels(db: Database) -> list[str]:
-    return [label for (label,) in db.execute("SELECT label FROM labels ORDER BY label")]
 
 
 def notices(found: Sequence[str]) -> list[str]:

@@ -44,8 +44,8 @@ def bets(
     """List the bets, newest first."""
     from bot.reports.exports import documents, origin
     from bot.reports.listing import page_of_bets
-    from bot.reports.records import labels
     from bot.reports.terminal import print_bets
+    from storage.journal import labels
 
     here = opened(context)
     found = page_of_bets(here.db, _chosen(context), page, limit)

@@ -1,0 +1,83 @@
+"""Player ratings for the pages. They take seconds to load, so a page does not wait for them."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager
+from threading import Lock, Thread
+from typing import NamedTuple
+
+from bot.config.settings import Config
+from bot.players.records import Records, fresh_day, latest_source, load_records
+from bot.players.tables import Leader, leaders
+from bot.reports.records import track_records
+from storage.database import Database
+from strategies.vocabulary.errors import DataError
+from strategies.vocabulary.times import DAY
+
+PATIENCE_SECONDS = 0.08
+KEPT = 3
+NEAR_ENOUGH = 7 * DAY
+
+
+class Rated(NamedTuple):
+    records: Records
+    leaders: list[Leader]  # everyone, the best first
+
+
+class Ratings:
+    def __init__(
+        self, config: Config, reading: Callable[[], AbstractContextManager[Database]]
+    ) -> None:
+        self._config, self._reading = config, reading
+        self._loads: dict[tuple[str, int, int], Future[Rated]] = {}
+        self._lock, self._turn = Lock(), Lock()
+
+    def at(
+        self, db: Database, moment: int, leagues: Sequence[str] = (), source: str | None = None
+    ) -> Rated | None:
+        """As they stood then, or None while they load. A DataError says why there are none."""
+        source, last = self._source(db, moment, leagues, source)
+        day = fresh_day(moment, last)
+        (taught,) = db.execute(
+            "SELECT count(*) FROM box_scores WHERE seen_at < ?", [day]
+        ).fetchone()
+        with self._lock:
+            load = self._loads.pop((source, day, taught), None) or self._start(source, moment)
+            earlier = [
+                each.result()
+                for (its_source, its_day, _), each in self._loads.items()
+                if its_source == source and 0 <= day - its_day <= NEAR_ENOUGH
+                if each.done() and not each.exception()
+            ]
+            self._loads[source, day, taught] = load
+            if len(self._loads) > KEPT:
+                del self._loads[next(iter(self._loads))]
+        if wait([load], PATIENCE_SECONDS).done:
+            return load.result()
+        return earlier[-1] if earlier else None
+
+    def _source(
+        self, db: Database, moment: int, leagues: Sequence[str], wanted: str | None
+    ) -> tuple[str, int]:
+        """The one asked for; else that which the accounts bet on; else the best that there is."""
+        used = (each.rules.get("lineups") for each in track_records(db) if each.closed_at is None)
+        try:
+            return latest_source(db, moment, leagues, wanted or next(used, None))
+        except DataError:
+            return latest_source(db, moment, leagues, wanted)
+
+    def _start(self, source: str, moment: int) -> Future[Rated]:
+        load: Future[Rated] = Future()
+
+        def work() -> None:
+            try:
+                with self._turn, self._reading() as db:
+                    records = load_records(db, self._config, moment, source)
+                _ = records.elevens  # It is worked out when first read, and a page should not.
+                load.set_result(Rated(records, leaders(records, top=len(records.players))))
+            except Exception as error:
+                load.set_exception(error)
+
+        # A daemon thread, so that stopping the bot does not wait for it.
+        Thread(target=work, name="ratings", daemon=True).start()
+        return load

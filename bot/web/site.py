@@ -1,0 +1,85 @@
+"""What all pages share: read-only connections, the templates, and what is slow to work out."""
+
+import sqlite3
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Lock
+from typing import Any, Generic, TypeVar
+
+from starlette.responses import HTMLResponse
+
+from bot.config.settings import Config
+from bot.reports import formats
+from bot.reports.figures import Report, build_report
+from bot.reports.records import notices
+from bot.reports.rendering import allowing, asset, environment
+from bot.web.ratings import Ratings
+from storage.database import Database, reading
+from storage.journal import labels
+from strategies.vocabulary.leagues import league_of
+from strategies.vocabulary.times import MINUTE
+
+T = TypeVar("T")
+_WAIT_SECONDS = 5
+_LEDGER_STAMP = """SELECT (SELECT max(id) FROM entries), (SELECT count(closed_at) FROM accounts),
+    (SELECT max(id) FROM accounts), count(*), total(clv) FROM closing_values"""
+
+
+class Latest(Generic[T]):
+    """One value, kept until its stamp changes. Pages that ask together work it out once."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._kept: dict[Hashable, T] = {}
+
+    def get(self, stamp: Hashable, make: Callable[[], T]) -> T:
+        with self._lock:
+            if stamp not in self._kept:
+                self._kept.clear()
+                self._kept[stamp] = make()
+            return self._kept[stamp]
+
+
+class Site:
+    def __init__(self, db_path: Path, config: Config, now: Callable[[], int]) -> None:
+        self.config, self.now = config, now
+        self._address = f"{db_path.resolve().as_uri()}?mode=ro"
+        self.ratings = Ratings(config, self.reading)
+        self._report = Latest[Report]()
+        self._templates = environment("bot.web")
+        script = asset("bot.web", "refresh.js")
+        self.policy = (
+            f"{self._templates.globals['policy']}; script-src {allowing(script)}; "
+            "connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
+        )
+        self._shared = {
+            "script": script,
+            "web": config.web,
+            "odds": lambda decimal: formats.odds(decimal, config.web.odds_format),
+            "fair": lambda chance: formats.odds(1 / max(chance, 1e-9), config.web.odds_format),
+            "when": lambda at, spec="%a %d %b %H:%M": formats.moment(at, config.web.timezone, spec),
+            "league_name": lambda code: league_of(code).name,
+        }
+        for name in self._templates.list_templates(["html"]):
+            self._templates.get_template(name)
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        """One state of the database. It cannot be written to, and holds up no writer."""
+        with closing(sqlite3.connect(self._address, _WAIT_SECONDS, uri=True)) as connection:
+            db = Database(connection, execute_plugins=False)
+            with reading(db):
+                yield db
+
+    def report(self, db: Database) -> Report:
+        # The reaction curve grows with recorded prices, which the ledger's stamp does not see.
+        stamp = (db.execute(_LEDGER_STAMP).fetchone(), self.now() // (5 * MINUTE))
+        return self._report.get(stamp, lambda: build_report(db))
+
+    def page(
+        self, db: Database | None, name: str, code: int = 200, /, **values: Any
+    ) -> HTMLResponse:
+        common = {"now": self.now(), "section": name, "notices": notices(labels(db)) if db else ()}
+        html = self._templates.get_template(f"{name}.html").render(self._shared | common | values)
+        return HTMLResponse(html, code)
