@@ -10,6 +10,15 @@ from bot.importers.intake import Intake
 IMPORTERS = (
     "bot.importers.football_data",
     "bot.importers.lineup_table",
+    "bot.importers.international.results",
+    "bot.importers.international.goalscorers",
+    "bot.importers.international.shootouts",
+    "bot.importers.international.former_names",
+    "bot.importers.international.rankings",
+    "bot.importers.international.pots",
+    "bot.importers.international.third_places",
+    "bot.importers.international.world_cup_odds",
+    "bot.importers.international.openfootball",
 )
 
 

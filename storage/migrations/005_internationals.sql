@@ -17,6 +17,9 @@ CREATE TABLE former_names (
     PRIMARY KEY (former, first_day)
 ) WITHOUT ROWID;
 
+-- FIFA's rankings kept the old name for the team that became Serbia.
+INSERT INTO former_names VALUES ('Yugoslavia', '1994-01-01', '2003-02-03', 'Serbia');
+
 CREATE TABLE shootouts (
     day TEXT NOT NULL,
     home TEXT NOT NULL,
@@ -25,13 +28,11 @@ CREATE TABLE shootouts (
     PRIMARY KEY (day, home, away)
 ) WITHOUT ROWID;
 
--- JSON lists of the minutes in which each side scored, with null for one that is not known.
 CREATE TABLE goal_minutes (
     day TEXT NOT NULL,
     home TEXT NOT NULL,
     away TEXT NOT NULL,
-    home_minutes TEXT NOT NULL,
-    away_minutes TEXT NOT NULL,
+    minutes TEXT NOT NULL,  -- JSON: a list for each side, with null for one that is not known
     PRIMARY KEY (day, home, away)
 ) WITHOUT ROWID;
 

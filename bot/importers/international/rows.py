@@ -1,0 +1,55 @@
+"""What the tables of internationals share: dated rows, and names as they are today."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from bot.importers.files import File
+from bot.importers.intake import Intake
+from storage.database import Database
+from storage.internationals import store
+from storage.nations import nation
+
+HOME, AWAY = "home_team", "away_team"
+
+
+class Names:
+    def __init__(self, db: Database) -> None:
+        self._former: dict[str, list[tuple[str, str, str]]] = {}
+        for former, first, last, current in db.execute("SELECT * FROM former_names"):
+            self._former.setdefault(former.casefold(), []).append((first, last, current))
+
+    def on(self, day: date, name: str) -> str:
+        """Today's name for the team that went by this one on that day."""
+        for first, last, current in self._former.get(name.casefold(), ()):
+            if first <= day.isoformat() <= last:
+                return current
+        return nation(name)
+
+
+def cells(file: File, columns: Sequence[str], *optional: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line and its cells in these columns. One that is optional may come back empty."""
+    for table in file.tables(*columns):
+        places = [table.index(name) for name in (*columns, *optional)]
+        for line, row in table.rows:
+            yield line, ["" if place is None else row[place].strip() for place in places]
+
+
+def dated(
+    file: File, columns: Sequence[str], *optional: str
+) -> Iterator[tuple[int, date, list[str]]]:
+    """The same for a table whose first column is a date."""
+    days = dates(file, columns, columns[0])
+    for line, (day, *rest) in cells(file, columns, *optional):
+        if day in days:
+            yield line, days[day], rest
+        else:
+            file.leave_out(line, f"{day[:30]!r} is not a date")
+
+
+def dates(file: File, columns: Sequence[str], column: str) -> dict[str, date]:
+    return {cell: day for each in file.tables(*columns) for cell, day in each.dates(column).items()}
+
+
+def keep(into: Intake, table: str, noun: str, rows: Sequence[Sequence[object]]) -> None:
+    added = store(into.db, table, rows)
+    into.count(noun, added, len(rows) - added)
