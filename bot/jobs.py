@@ -47,14 +47,16 @@ def _on_cluster(
     work: Callable[[Task], Answer], tasks: Sequence[Task], address: str
 ) -> Iterator[Answer]:
     with closing(_client(address)) as client:
-        # Wrapped in a closure, a task is not searched by Dask for graph keys and calls.
-        futures = [client.submit(_bound(work, task), pure=False) for task in tasks]
+        # The work may hold much data, so it is sent once rather than with each task.
+        (sent,) = client.scatter([work], hash=False)
+        futures = [client.submit(_bound(task), sent, pure=False) for task in tasks]
         for future in futures:
             yield future.result()
 
 
-def _bound(work: Callable[[Task], Answer], task: Task) -> Callable[[], Answer]:
-    return lambda: work(task)
+def _bound(task: Task) -> Callable[[Callable[[Task], Any]], Any]:
+    """Inside a closure, a task is not searched by Dask for keys and calls."""
+    return lambda work: work(task)
 
 
 def _client(address: str) -> Any:

@@ -72,7 +72,7 @@ def _shin(odds: Floats) -> Floats:
     half, others = scaled / 2, len(odds) - 2
 
     def radical(insiders: Floats) -> Floats:
-        return np.sqrt(scaled * (1 - insiders) + insiders * insiders)
+        return np.asarray(np.sqrt(scaled * (1 - insiders) + insiders * insiders))
 
     def step(insiders: Floats) -> Floats:
         roots = radical(insiders)
@@ -92,7 +92,7 @@ def _odds_ratio(odds: Floats) -> Floats:
         total = shares.sum(axis=0)
         return np.minimum(total * (1 - total) / (against * shares * shares).sum(axis=0), ratio)
 
-    return 1 / (1 + against * _root(step, np.ones(odds.shape[1])))
+    return np.asarray(1 / (1 + against * _root(step, np.ones(odds.shape[1]))))
 
 
 METHODS: dict[str, Callable[[Floats], Floats]] = {

@@ -1,12 +1,15 @@
 """Every market, priced and settled from one rule: how much of a stake a score wins or loses."""
 
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from strategies.forecast import DIFFERENCES, TOTALS, Forecasts
+from strategies.forecast import DIFFERENCES, MAX_GOALS, TOTALS, Forecasts
 from strategies.vocabulary.bets import BetStatus
+from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.observations import SELECTIONS, Market
 from strategies.vocabulary.tables import Floats, Ints
 
@@ -28,11 +31,20 @@ class Chances(NamedTuple):
     @property
     def probability(self) -> Floats:
         """One over the fair odds."""
-        return self.win / np.maximum(self.win + self.lose, 1e-300)
+        return np.asarray(self.win / np.maximum(self.win + self.lose, 1e-300))
 
     def edge(self, odds: ArrayLike) -> Floats:
         """The expected profit on each unit staked."""
         return self.win * (np.asarray(odds, float) - 1) - self.lose
+
+
+class Priced(NamedTuple):
+    """One selection, for every match of some forecasts."""
+
+    market: str
+    selection: str
+    line: float  # NaN in a market without lines; a handicap is the home side's
+    chances: Chances
 
 
 def share_won(
@@ -72,6 +84,50 @@ def chances(
     mass = (forecasts.total if market == Market.TOTAL else forecasts.difference)[rows]
     share = share_won(market, selection, np.reshape(line, (-1, 1)), DIFFERENCES, TOTALS)
     return Chances((mass * share.clip(min=0)).sum(1), (mass * (-share).clip(min=0)).sum(1))
+
+
+def price_list(
+    forecasts: Forecasts,
+    totals: Sequence[float] = (2.5,),
+    handicaps: Sequence[float] = (-0.5,),
+    most_goals: int = 4,
+) -> list[Priced]:
+    """Every market, with NaN chances in those that the model has no distribution for."""
+    for line in (*totals, *handicaps):
+        if not float(4 * line).is_integer():
+            raise ConfigError(f"A line goes in quarters of a goal, such as 2.25, not {line}.")
+    if not 0 <= most_goals <= MAX_GOALS:
+        raise ConfigError(f"most_goals must be 0 to {MAX_GOALS}, not {most_goals}.")
+    lines = {Market.MATCH_ODDS: (np.nan,), Market.TOTAL: totals, Market.HANDICAP: handicaps}
+    traded = [
+        Priced(market.value, selection, line, chances(forecasts, market, selection, line))
+        for market in lines
+        for line, selection in product(lines[market], SELECTIONS[market])
+    ]
+    return traded + [
+        Priced(market, selection, np.nan, Chances(win, lose))
+        for market, selection, win, lose in _side_markets(forecasts, most_goals)
+    ]
+
+
+def _side_markets(
+    forecasts: Forecasts, most_goals: int
+) -> Iterator[tuple[str, str, Floats, Floats]]:
+    home, draw, away = forecasts.outcome.T
+    yield "double-chance", "home-draw", home + draw, away
+    yield "double-chance", "home-away", home + away, draw
+    yield "double-chance", "draw-away", draw + away, home
+    yield "draw-no-bet", "home", home, away
+    yield "draw-no-bet", "away", away, home
+    both = forecasts.grid[:, 1:, 1:].sum(axis=(1, 2))
+    yield "both-teams-score", "yes", both, 1 - both
+    yield "both-teams-score", "no", 1 - both, both
+    listed = forecasts.grid[:, : most_goals + 1, : most_goals + 1]
+    for scored, conceded in product(range(most_goals + 1), repeat=2):
+        exact = listed[:, scored, conceded]
+        yield "correct-score", f"{scored}-{conceded}", exact, 1 - exact
+    within = listed.sum(axis=(1, 2)).clip(max=1)
+    yield "correct-score", "other", 1 - within, within
 
 
 def describe(market: str, selection: str, line: float, home: str, away: str) -> str:

@@ -38,7 +38,7 @@ class BivariatePoisson(GoalModel):
             product = rates[0] * rates[1]
             polynomial, derivative = _horner(ways, own[0] / product)
             pull = derivative / (polynomial * product)
-            plain, by_inflation = weight, []
+            plain, by_inflation = weight, list[float]()
             if self.inflated:
                 chance = np.exp(-own[0] - rates[0, drawn] - rates[1, drawn]) * polynomial[drawn]
                 chance *= np.exp(level * np.log(product[drawn]) - 2 * LOG_FACTORIALS[level])

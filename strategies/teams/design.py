@@ -99,7 +99,7 @@ class Design:
         by_role = by_role.reshape(-1, roles)
         with_common = by_role.dot(_ROLES.T)
         pairs[: 2 * teams * size : size + 1] = with_common[:, 0]
-        curvature = pairs.reshape(size, size)
+        curvature: Floats = np.asarray(pairs, float).reshape(size, size)
         curvature[: 2 * teams, self._common] = with_common
         curvature[self._common, self._common] = (_ROLES * by_role[:teams].sum(0)).dot(_ROLES.T)
         curvature += self._precision

@@ -43,6 +43,10 @@ class Fit:
         places = self.sample.numbers[:-1].searchsorted(numbers)
         return places, self.sample.numbers[places] == numbers
 
+    def knows(self, numbers: Ints) -> Flags:
+        """Whether both teams of each match are in the fit."""
+        return np.asarray(self.places(numbers)[1].all(axis=0))
+
     def rates(self, numbers: Ints, venue: Ints, tier: int) -> Floats:
         places, seen = self.places(numbers)
         attack, leak = self.attack[places], self.leak[places]
@@ -58,8 +62,8 @@ class GoalModel(TeamModel):
 
     decay: float = setting(0.0025, 0, 0.05, tune=(0.001, 0.0015, 0.002, 0.0025, 0.003, 0.004))
     years: float = setting(4, 0.1, 200)
-    spread: float = setting(0.45, 0.01, 10, tune=(0.15, 0.25, 0.35, 0.45, 0.7))
-    lower_spread: float = setting(0.17, 0.01, 10, tune=(0.1, 0.17, 0.25))
+    spread: float = setting(0.35, 0.01, 10, tune=(0.18, 0.25, 0.35, 0.5))
+    lower_spread: float = setting(0.15, 0.01, 10, tune=(0.07, 0.1, 0.15, 0.22))
     style_spread: float = setting(0.07, 0.01, 10, tune=(0.04, 0.07, 0.1, 0.15))
     # National teams play seldom, change slowly and differ far more than the clubs of a division.
     national_decay: float = setting(0.0006, 0, 0.05, tune=(0.0003, 0.0006, 0.001))
@@ -102,7 +106,7 @@ class GoalModel(TeamModel):
                 continue
             rates = fit.rates(numbers, base.venues(fixtures)[rows], tier).clip(*grids.RATE_LIMITS)
             priced = grids.from_grids(self.grid(rates, fit.own))
-            parts.append((rows, grids.noted(priced, ~fit.places(numbers)[1].all(axis=0))))
+            parts.append((rows, grids.noted(priced, ~fit.knows(numbers))))
         return grids.in_order(parts)
 
     def rates(self, fixtures: Fixtures, now: int) -> Floats:
@@ -145,7 +149,7 @@ class GoalModel(TeamModel):
         for league, rows in base.by_league(fixtures):
             numbers = self._results.teams.of(fixtures.teams[rows]).T
             fit = self._fit(league.country, league.tier + 1, now)
-            near = fit.places(numbers)[1].all(axis=0) if fit else np.zeros(len(rows), bool)
+            near = fit.knows(numbers) if fit else np.zeros(len(rows), bool)
             if near.any():
                 yield rows[near], fit, numbers[:, near], league.tier
             if not near.all():
@@ -165,7 +169,9 @@ class GoalModel(TeamModel):
         spreads = Spreads(self.spread, self.lower_spread, self.style_spread)
         if country == base.NATIONS:
             decay, years = self.national_decay, self.national_years
-            spreads = Spreads(self.national_spread, self.lower_spread, self.national_style_spread)
+            spreads = Spreads(
+                self.national_spread, self.national_spread, self.national_style_spread
+            )
         sample = self._results.sample(country, depth, now - int(years * YEAR))
         if len(sample.kickoff) < base.FEWEST_MATCHES:
             return None

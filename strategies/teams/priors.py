@@ -21,8 +21,8 @@ _ABSENCE_SPREAD = 0.1
 class Spreads(NamedTuple):
     """Standard deviations around a team's level."""
 
-    top: float  # of strength in a top division
-    lower: float  # of strength in the others, which are more even
+    top: float  # of strength among the regulars of a top division
+    lower: float  # of strength among all others, who are more alike
     style: float  # of how many goals there are at both ends of a team's matches
 
 
@@ -30,11 +30,10 @@ class TeamPrior:
     """A normal law on every attack and then every leak, with the levels integrated out."""
 
     def __init__(self, sample: Sample, weight: Floats, spreads: Spreads) -> None:
-        traits = _traits(sample, weight)
+        traits, top = _traits(sample, weight)
         size, tiers = len(traits), traits.shape[1] - 1
         self._usual = np.array([*(-TIER_GAP * tier for tier in range(tiers)), -ABSENCE_COST])
         self._expected = traits @ self._usual
-        top = traits[:, 0]
         variance = (spreads.lower + (spreads.top - spreads.lower) * top) ** 2
         loads = traits / variance[:, None]
         doubt = np.diag([_LEVEL_SPREAD**-2] * tiers + [_ABSENCE_SPREAD**-2])
@@ -56,12 +55,13 @@ class TeamPrior:
         return float(levels[known - 1] - TIER_GAP * (tier - known) + absence)
 
 
-def _traits(sample: Sample, weight: Floats) -> Floats:
-    """A row for each team: its share of matches in each tier, then its share of time away."""
+def _traits(sample: Sample, weight: Floats) -> tuple[Floats, Floats]:
+    """Each team's shares of matches by tier and of time away, and its share of time at the top."""
     size, tiers = len(sample.numbers), int(sample.tier.max())
     home, away = sample.teams * tiers + (sample.tier - 1)
     played = np.bincount(home, weight, size * tiers) + np.bincount(away, weight, size * tiers)
     played = played.reshape(size, tiers)
-    presence = (played / (played.max(axis=0) + 1e-300)).sum(axis=1, keepdims=True)
-    absence = np.maximum(1 - presence, 0)
-    return np.concatenate([played / played.sum(axis=1, keepdims=True), absence], axis=1)
+    presence = played / (played.max(axis=0) + 1e-300)
+    absence = np.maximum(1 - presence.sum(axis=1, keepdims=True), 0)
+    shares = played / played.sum(axis=1, keepdims=True)
+    return np.concatenate([shares, absence], axis=1), presence[:, 0]

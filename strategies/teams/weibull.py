@@ -47,7 +47,7 @@ class Weibull(GoalModel):
             )
             by_tail, by_kappa = _copula_slopes(tails, _nonzero(own[1]))
             by_rate = (by_tail * by_log_rate).sum(axis=1) - (rates - _HIGHEST_RATE).clip(min=0)
-            return by_rate * weight, [((by_tail * by_shape) @ weight).sum(), by_kappa @ weight]
+            return by_rate * weight, [((by_tail * by_shape) @ weight).sum(), weight.dot(by_kappa)]
 
         return at
 
