@@ -1,16 +1,19 @@
 """Where live data comes from. Keys are no settings: they come from the environment."""
 
+import re
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from bot.config.section import Section
 
 
 def _web_address(text: str) -> str:
     parts = urlsplit(text.strip())
+    if not re.fullmatch(r"[^\s\x00-\x1f\x7f]*", text.strip()):
+        raise ValueError("an address has no spaces in it")
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("expected an address that starts with http:// or https://")
     if parts.username or parts.password:
@@ -18,6 +21,29 @@ def _web_address(text: str) -> str:
     return parts.geturl()
 
 
+def split_selector(selector: str) -> tuple[str, str]:
+    """`td.price@data-odds` takes an attribute in place of the text."""
+    found = re.fullmatch(r"(.+)@([\w:-]+)", selector.strip())
+    return (found[1], found[2]) if found else (selector, "")
+
+
+def _css(text: str) -> str:
+    import soupsieve  # slow to import, and most configs have no page
+
+    try:
+        soupsieve.compile(text)
+    except (soupsieve.SelectorSyntaxError, NotImplementedError) as error:
+        raise ValueError(f"this is no CSS selector ({str(error).splitlines()[0]})") from None
+    return text
+
+
+def _selector(text: str) -> str:
+    _css(split_selector(text)[0])
+    return text
+
+
+Css = Annotated[str, AfterValidator(_css)]
+Selector = Annotated[str, AfterValidator(_selector)]
 Address = Annotated[str, AfterValidator(_web_address)]
 BaseUrl = Annotated[Address, AfterValidator(lambda text: text.rstrip("/"))]
 League = Annotated[str, AfterValidator(str.upper)]
@@ -47,7 +73,7 @@ class Polymarket(Source):
 class FootballData(Source):
     base_url: BaseUrl = "https://www.football-data.co.uk"
     seasons: int = Field(default=6, ge=1, le=40)
-    requests_per_minute: int = Field(default=60, ge=1)
+    requests_per_minute: int = Field(default=120, ge=1)
 
 
 class ApiFootball(Source):
@@ -73,6 +99,40 @@ class Internationals(Source):
     hosts: tuple[str, ...] = ()
 
 
+class PageOdds(Section):
+    home: Selector
+    draw: Selector
+    away: Selector
+
+
+class PageLineups(Section):
+    confirmed: Css  # pages show predicted elevens too, so this is required
+    home: Selector
+    away: Selector
+    home_bench: Selector | None = None
+    away_bench: Selector | None = None
+
+
+class Page(Source):
+    name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")
+    url: Address
+    league: League
+    match: Css
+    home: Selector
+    away: Selector
+    in_play: Css | None = None
+    odds: PageOdds | None = None
+    lineups: PageLineups | None = None
+    names: dict[str, str] = Field(default={})
+    seconds_between: float = Field(default=15, ge=1, le=120)
+
+    @model_validator(mode="after")
+    def _one_job(self) -> Self:
+        if (self.odds is None) == (self.lineups is None):
+            raise ValueError("give the selectors of either odds or lineups")
+        return self
+
+
 class Feeds(Section):
     timeout_seconds: float = Field(default=30, gt=0, le=600)
     retries: int = Field(default=2, ge=0, le=10)
@@ -85,15 +145,26 @@ class Feeds(Section):
     api_football: ApiFootball = ApiFootball()
     odds_api: OddsApi = OddsApi()
     internationals: Internationals = Internationals()
+    pages: tuple[Page, ...] = ()
+
+    @model_validator(mode="after")
+    def _distinct_names(self) -> Self:
+        if len(self.sources()) < len(self._built_in()) + len(self.pages):
+            raise ValueError("each page needs a name that no other page or feed has")
+        return self
 
     def sources(self) -> dict[str, Source]:
         """Every feed by name, best first: the later stands in where an earlier one fails."""
+        return self._built_in() | {page.name: page for page in self.pages}
+
+    def _built_in(self) -> dict[str, Source]:
         return {
             "api-football": self.api_football,
             "espn": self.espn,
             "the-odds-api": self.odds_api,
             "polymarket": self.polymarket,
             "football-data": self.football_data,
+            "international-results": self.internationals,
         }
 
     def enabled(self, keys: Mapping[str, str]) -> dict[str, Source]:

@@ -180,6 +180,13 @@ class Archive(Feed):
     @abstractmethod
     def read_period(self, league: str, period: Period, into: Fetched) -> None: ...
 
-    def spare_calls(self) -> int | None:
-        """How much of the quota a backfill may take now. None if there is no quota."""
-        return None
+    @property
+    def matches_a_call(self) -> int:
+        return 1
+
+    def prepare(self) -> None:
+        """Find out what the plan allows."""
+
+    def live_reserve(self) -> int:
+        """How much of the quota a backfill must leave for live polling."""
+        return 0

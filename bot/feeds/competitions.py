@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from storage.nations import nation
+from storage.recording.sides import swapped
 from strategies.vocabulary.leagues import INTERNATIONAL
 from strategies.vocabulary.observations import Sighting
 from strategies.vocabulary.times import match_date
@@ -88,6 +89,8 @@ class Tournament(NamedTuple):
             return sighting
         hosts = {nation(host) for host in ((country,) if country else self.hosts)}
         home_and_away = self.name.endswith(("qualification", "League"))
+        if not home_and_away and nation(sighting.away.name) in hosts - {nation(sighting.home.name)}:
+            sighting = swapped(sighting)
         at_home = home_and_away or nation(sighting.home.name) in hosts
         return replace(sighting, tournament=self.name, neutral=not at_home)
 

@@ -8,7 +8,7 @@ from strategies.vocabulary.observations import SELECTIONS, Market, Quote, by_sel
 
 MAX_ODDS = 10_000
 # One book's own prices never give a sure profit. Below this, one of them is a slip.
-LEAST_OVERROUND = 0.95
+LEAST_OVERROUND = 0.98
 
 _NUMBER = r"\d{1,6}(?:[.,]\d+)?"
 

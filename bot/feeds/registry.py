@@ -1,4 +1,4 @@
-"""The feeds that the config and the environment turn on. A new feed is one line here."""
+"""The feeds that the config and the environment turn on. A new feed has a line here."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -11,8 +11,10 @@ from bot.feeds.base import Clock, Feed
 from bot.feeds.competitions import Tournament
 from bot.feeds.espn.feed import EspnFeed
 from bot.feeds.http import Services
+from bot.feeds.libraries import FootballDataFeed, InternationalResultsFeed
 from bot.feeds.memory import Memory
 from bot.feeds.odds_api import OddsApiFeed
+from bot.feeds.page import PageFeed
 from bot.feeds.polymarket.feed import PolymarketFeed
 from bot.feeds.transport import open_transport
 from storage.database import connect
@@ -23,6 +25,8 @@ FEEDS: dict[str, Callable[..., Feed]] = {
     "espn": EspnFeed,
     "the-odds-api": OddsApiFeed,
     "polymarket": PolymarketFeed,
+    "football-data": FootballDataFeed,
+    "international-results": InternationalResultsFeed,
 }
 
 
@@ -39,7 +43,6 @@ def open_feeds(
     ):
         services = Services(transport, memory, clock, settings.retries, tournament, keys)
         yield {
-            name: FEEDS[name](source, services)
+            name: FEEDS.get(name, PageFeed)(source, services)
             for name, source in settings.enabled(keys).items()
-            if name in FEEDS
         }

@@ -85,8 +85,7 @@ class ApiFootballFeed(Archive):
         return sum(not self._shared(day, job) for day in days) + len(queries)
 
     def read(self, job: Job, league: str, targets: Sequence[Target], into: Fetched) -> None:
-        if self._plan_read_on != _day(self._clock.now()):
-            self._read_plan()
+        self.prepare()
         if job == Job.ODDS:
             for target in targets:
                 seen_at, rows = self._ask("odds", {"fixture": target.key or ""})
@@ -106,7 +105,6 @@ class ApiFootballFeed(Archive):
         return fetched
 
     def periods(self, league: str, since: int, until: int) -> list[Period]:
-        self._read_plan()
         seasons = range(_season(league, until), _season(league, since) - 1, -1)
         return [self._period(league, season) for season in seasons]
 
@@ -114,12 +112,19 @@ class ApiFootballFeed(Archive):
         query: Query = {"league": self._ids[league], "season": period.name}
         self._read_rows(*self._ask("fixtures", query), league, into)
 
-    def spare_calls(self) -> int:
-        """Live polling comes first: the free plan spares only what the day would leave unused."""
+    @property
+    def matches_a_call(self) -> int:
+        return 1 if self._free else IDS_A_CALL
+
+    def prepare(self) -> None:
+        if self._plan_read_on != _day(self._clock.now()):
+            self._read_plan()
+
+    def live_reserve(self) -> int:
+        """The free plan spares only what the day is about to leave unused."""
         quota = self.quota()
-        if self._free and quota.resets_at - self._clock.now() > 2 * HOUR:
-            return 0
-        return max(quota.remaining - quota.allowance // 5, 0)
+        early = quota.resets_at - self._clock.now() > 2 * HOUR
+        return quota.allowance if self._free and early else quota.allowance // 5
 
     @property
     def _free(self) -> bool:
@@ -146,7 +151,7 @@ class ApiFootballFeed(Archive):
             days = sorted({_day(target.kickoff) for target in listed})
             targets = [target for target in targets if target not in listed]
         keys = [target.key for target in targets if target.key]
-        size = 1 if self._free else IDS_A_CALL
+        size = self.matches_a_call
         groups = [keys[start : start + size] for start in range(0, len(keys), size)]
         return days, [{"ids" if len(group) > 1 else "id": "-".join(group)} for group in groups]
 

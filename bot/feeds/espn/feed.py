@@ -62,6 +62,12 @@ class EspnFeed(Archive):
             else:
                 into.note_missing(targets)
 
+    def check(self, league: str) -> Fetched:
+        with (fetched := Fetched()).catching():
+            month = f"{_day(self._clock.now()):%Y%m}"
+            fetched.sightings += self._scoreboard(league, month, fetched)
+        return fetched
+
     def periods(self, league: str, since: int, until: int) -> list[Period]:
         months = reversed(_months(since, until))
         return [Period(f"{month:%Y%m}", uk_time(_days(month)[-1]) + DAY) for month in months]
