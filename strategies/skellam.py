@@ -94,5 +94,4 @@ def _ascent(information: Floats, gradient: Floats) -> Floats:
         return step
     # Far from its peak the likelihood need not be concave.
     sizes, axes = np.linalg.eigh(information)
-    step = axes @ (gradient @ axes / np.abs(sizes))
-    return step
+    return np.asarray(axes @ (gradient @ axes / np.abs(sizes)))

@@ -19,6 +19,8 @@ IMPORTERS = (
     "bot.importers.international.third_places",
     "bot.importers.international.world_cup_odds",
     "bot.importers.international.openfootball",
+    "bot.importers.events.statsbomb",
+    "bot.importers.events.statsbomb_matches",
 )
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from strategies.vocabulary.tables import NOBODY, STARTERS, Fixtures, Floats, Pla
 
 FADE = 0.8  # each eleven counts this much less than the one after it
 REMEMBERED = 12
+STRANGER = -1  # the id of a player whom nobody knows
 
 
 class Eleven(NamedTuple):
@@ -70,6 +72,27 @@ class RecentElevens:
             return round(sum(shares[player] for player in eleven.players), 9)
 
         return max(self.recent(team, now), key=starts, default=None)
+
+    def filled(self, fixtures: Fixtures, now: int) -> Fixtures:
+        """These fixtures, with each team's likeliest eleven where none has been announced."""
+        if fixtures.announced.all():
+            return fixtures
+        players = fixtures.players.astype(np.int64)
+        positions, formation = fixtures.positions.astype(object), fixtures.formation.astype(object)
+        for row in np.flatnonzero(~fixtures.announced):
+            players[row] = NOBODY
+            for side, team in enumerate(fixtures.teams[row].tolist()):
+                eleven = self.likeliest(team, now)
+                players[row, side, :STARTERS] = eleven.players if eleven else STRANGER
+                positions[row, side] = eleven.positions if eleven else ""
+                formation[row, side] = eleven.formation if eleven else ""
+        return replace(
+            fixtures,
+            players=players,
+            positions=positions,
+            formation=formation,
+            bench_complete=fixtures.bench_complete & fixtures.announced,
+        )
 
     def surprise(self, fixtures: Fixtures, ratings: Snapshot, now: int) -> Floats:
         """(n, 2): the AWS of the eleven named less that expected. NaN if either is unknown."""

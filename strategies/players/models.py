@@ -1,7 +1,7 @@
 """Holmes and McHale's model: the goal difference is Skellam, given the gap between the squads."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
@@ -17,7 +17,6 @@ from strategies.players.ratings import YEAR, PlayerRatings, Snapshot, Weighting
 from strategies.players.team_model import SkellamTeam as SkellamTeam
 from strategies.players.weighting import TUNED
 from strategies.vocabulary.tables import (
-    NOBODY,
     STARTERS,
     Fixtures,
     Flags,
@@ -29,7 +28,6 @@ from strategies.vocabulary.tables import (
 )
 from strategies.vocabulary.times import DAY
 
-STRANGER = -1  # stands in for each player of a team that has never named an eleven
 EXPECTED_NOTE = "priced from the expected elevens"
 
 # The published fit, and a term for closed doors so that they stay out of home advantage.
@@ -46,6 +44,7 @@ class Gaps(Table):
     """The matches that the regression is fitted to, each with Δ as it stood before its day."""
 
     kickoff: Ints
+    league: Texts
     difference: Ints
     starters: Floats
     bench: Floats  # NaN unless both benches were named in full
@@ -84,7 +83,7 @@ class PlayerModel(Model):
         self.ratings = PlayerRatings(Weighting(**settings))
         self.elevens = RecentElevens()
         none = np.zeros(0, int)
-        self.gaps = Gaps(none, none, np.zeros(0), np.zeros(0), np.zeros(0, bool))
+        self.gaps = Gaps(none, np.zeros(0, str), none, np.zeros(0), np.zeros(0), np.zeros(0, bool))
         self._coefficients = _PRIOR.mean
         self._fitted: tuple[int, _Scales] | None = None
 
@@ -118,7 +117,7 @@ class PlayerModel(Model):
             self.gaps = Gaps.joined([self.gaps[self.gaps.kickoff >= oldest], new])
 
     def forecast(self, fixtures: Fixtures, now: int) -> Forecasts:
-        ratings, sides = self.ratings.at(now), self.with_expected(fixtures, now)
+        ratings, sides = self.ratings.at(now), self.elevens.filled(fixtures, now)
         rated = self.rate(ratings, sides.players, sides.league)
         starters, bench = _differences(rated, self.player_weights(sides), sides.bench_complete)
         scales, ready = self._fit(now), _ready(ratings, sides.players, sides.league)
@@ -130,27 +129,6 @@ class PlayerModel(Model):
             note=np.where(ready & ~fixtures.announced, EXPECTED_NOTE, ""),
             lineup_gap=np.where(ready, starters, np.nan),
             surprise=self.elevens.surprise(fixtures, ratings, now),
-        )
-
-    def with_expected(self, fixtures: Fixtures, now: int) -> Fixtures:
-        """These fixtures, with each team's likeliest eleven where none has been announced."""
-        if fixtures.announced.all():
-            return fixtures
-        players = fixtures.players.astype(np.int64)
-        positions, formation = fixtures.positions.astype(object), fixtures.formation.astype(object)
-        for row in np.flatnonzero(~fixtures.announced):
-            players[row] = NOBODY
-            for side, team in enumerate(fixtures.teams[row].tolist()):
-                eleven = self.elevens.likeliest(team, now)
-                players[row, side, :STARTERS] = eleven.players if eleven else STRANGER
-                positions[row, side] = eleven.positions if eleven else ""
-                formation[row, side] = eleven.formation if eleven else ""
-        return replace(
-            fixtures,
-            players=players,
-            positions=positions,
-            formation=formation,
-            bench_complete=fixtures.bench_complete & fixtures.announced,
         )
 
     def _oldest(self, now: int) -> int:
@@ -166,7 +144,7 @@ class PlayerModel(Model):
             ready[first:last] = _ready(ratings, *squads)
         gaps = _differences(rated, self.player_weights(played), played.bench_complete)
         difference = played.goals[:, 0] - played.goals[:, 1].astype(int)
-        return Gaps(played.kickoff, difference, *gaps, played.closed_doors)[ready]
+        return Gaps(played.kickoff, played.league, difference, *gaps, played.closed_doors)[ready]
 
     def _fit(self, now: int) -> _Scales:
         if self._fitted is None or self._fitted[0] != now:

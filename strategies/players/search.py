@@ -1,9 +1,5 @@
 """Choosing ω, ψ and φ as the paper does: by the error in predicting later match ratings."""
 
-from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
-
 import numpy as np
 
 from strategies.players.ratings import PlayerRatings
@@ -17,12 +13,6 @@ CANDIDATES = {
     "phi": (0.0, 0.002, 0.004, 0.0062, 0.009, 0.013, 0.02),
     "psi": (0.5, 1.0, 1.5, 2.0, 3.0, 4.0),
 }
-
-
-class Search(NamedTuple):
-    best: Weighting
-    error: float
-    starting_error: float
 
 
 def rating_error(played: Played, start: int, until: int, weighting: Weighting = TUNED) -> float:
@@ -44,18 +34,3 @@ def rating_error(played: Played, start: int, until: int, weighting: Weighting = 
     if not total:
         raise DataError("No rated match in that period has earlier ones. Choose later dates.")
     return float(np.sqrt(squares / total))
-
-
-def search_weighting(played: Played, start: int, until: int, first: Weighting = TUNED) -> Search:
-    """Try each setting's candidates in turn until none does better. A tie changes nothing."""
-
-    @cache
-    def error(weighting: Weighting) -> float:
-        return round(rating_error(played, start, until, weighting), 9)
-
-    best, before = first, None
-    while best != before:
-        before = best
-        for name, values in CANDIDATES.items():
-            best = min([best, *(replace(best, **{name: value}) for value in values)], key=error)
-    return Search(best, error(best), error(first))

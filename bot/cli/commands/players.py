@@ -1,0 +1,149 @@
+import time
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.context import opened
+from bot.cli.options import AsJson, First, Last, Leagues, Lineups, date_option, league_codes
+from bot.cli.output import print_json
+from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.times import DAY, day_start, match_date, uk_time
+
+commands = typer.Typer()
+
+AsOf = Annotated[date | None, date_option("--as-of", "Use only the matches before this date.")]
+
+
+class Measure(StrEnum):
+    AWS = "aws"
+    RWS = "rws"
+
+
+@commands.command()
+def players(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="Show this player's history.")] = None,
+    by: Annotated[Measure, typer.Option(help="The adjusted rating, or the raw.")] = Measure.AWS,
+    leagues: Annotated[
+        str | None, typer.Option("--league", metavar="L[,L]", help="Only these leagues.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many rows to show.")] = 20,
+    peak: Annotated[bool, typer.Option("--peak", help="Each player at his best.")] = False,
+    strength: Annotated[bool, typer.Option("--strength", help="Leagues over time.")] = False,
+    published: Annotated[bool, typer.Option("--published", help="The paper's settings.")] = False,
+    lineups: Lineups = None,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """The best players, one player's history, or the strength of leagues."""
+    from bot.players import printing, tables
+    from bot.players.names import find_player
+    from bot.players.records import load_records
+    from storage.journal import labels
+
+    if (name is not None) + peak + strength > 1:
+        raise ConfigError("Ask for one thing at a time: a name, --peak or --strength.")
+    here, codes = opened(context), league_codes(leagues) if leagues else ()
+    records = load_records(
+        here.db, here.config, _moment(as_of), lineups, codes, published=published
+    )
+    found: dict[str, object]
+    if name is not None:
+        player = find_player(records, name)
+        history = tables.player_history(records, player)
+        found = {"player_id": player, "player": records.name_of(player), "history": history}
+        table = printing.history_table(records.name_of(player), history, top)
+    elif strength:
+        levels = tables.league_strength(records, codes)
+        found, table = {"strength": levels}, printing.strength_table(levels, top)
+    else:
+        best = (tables.peaks if peak else tables.leaders)(records, by.value, codes, top)
+        title = f"{'Peaks' if peak else 'Leaders'} by {by.name}"
+        found, table = {"leaders": best}, printing.leaders_table(title, best)
+    day, notices = match_date(records.as_of), labels(here.db)
+    if as_json:
+        print_json({"labels": notices, "lineups": records.source, "as_of": day, **found})
+    else:
+        printing.print_tables(notices, f"From {records.source}, as of {day}.", [table])
+
+
+@commands.command()
+def price(
+    context: typer.Context,
+    home: str,
+    away: str,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="M", help="By default skellam-full, or dixon-coles without lineups."),
+    ] = None,
+    out: Annotated[
+        list[str] | None, typer.Option(metavar="PLAYER", help="Leave him out. May be repeated.")
+    ] = None,
+    into: Annotated[
+        list[str] | None,
+        typer.Option("--in", metavar="PLAYER", help="Put him in, from any club. May be repeated."),
+    ] = None,
+    formation: Annotated[str | None, typer.Option(metavar="F", help="The home side's.")] = None,
+    away_formation: Annotated[str | None, typer.Option(metavar="F", help="Such as 4-4-2.")] = None,
+    neutral: Annotated[bool, typer.Option("--neutral", help="With no home advantage.")] = False,
+    lineups: Lineups = None,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fair odds for a match, and why."""
+    from bot.players import pricing
+    from bot.players.price_sheet import print_price
+    from bot.players.what_if import WhatIf
+
+    here, changes = opened(context), WhatIf(out or (), into or (), (formation, away_formation))
+    question = pricing.Question(home, away, model, lineups, neutral, changes)
+    found = pricing.price(here.db, here.config, question, _moment(as_of))
+    if as_json:
+        print_json(found)
+    else:
+        print_price(found, here.config.web.odds_format)
+
+
+@commands.command()
+def paper(
+    context: typer.Context,
+    leagues: Leagues,
+    first: First,
+    last: Last,
+    lineups: Lineups = None,
+    fit_from: Annotated[
+        date | None, date_option("--fit-from", "The first match date in Table 4.")
+    ] = None,
+    configured: Annotated[
+        bool, typer.Option("--configured", help="Use the config's settings, not the paper's.")
+    ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one page, with the figures.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Reproduce Holmes and McHale's tables and figures, testing on these dates."""
+    from bot.players.paper import reproduce
+    from bot.players.paper_page import print_paper, write_paper
+
+    here = opened(context)
+    found = reproduce(
+        *(here.db, here.config, league_codes(leagues), first, last),
+        lineups=lineups,
+        fit_from=fit_from,
+        configured=configured,
+    )
+    if html:
+        write_paper(found, html)
+    if as_json:
+        print_json(found)
+    else:
+        print_paper(found)
+
+
+def _moment(day: date | None) -> int:
+    """Now, or the end of that trading day, by when its lineups are out."""
+    return day_start(uk_time(day)) + DAY - 1 if day else int(time.time())

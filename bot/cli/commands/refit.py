@@ -1,0 +1,91 @@
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.context import opened
+from bot.cli.options import AsJson, date_option
+from bot.cli.output import print_json, print_table, say
+
+commands = typer.Typer()
+refit = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+commands.add_typer(refit, name="refit", help="Fit the shipped coefficients to your own data.")
+
+Target = Annotated[Path, typer.Argument(metavar="FILE", help="The JSON file to write.")]
+
+
+@refit.command()
+def house(
+    context: typer.Context,
+    target: Target,
+    lineups: Annotated[
+        str, typer.Option(metavar="SOURCE", help="A source with both ratings and box scores.")
+    ] = "api-football",
+    last: Annotated[date | None, date_option("--to", "The last match date to fit to.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit the house rating to a provider's ratings."""
+    from bot.players.refitting import refit_house
+
+    here = opened(context)
+    fitted, check = refit_house(here.db, here.config, lineups, last)
+    _write(target, fitted.to_json())
+    if as_json:
+        print_json({"path": target, "credit": fitted.credit, **check._asdict()})
+        return
+    say(f"{fitted.credit}\n")
+    print_table(
+        ("Rating points for", *check.slopes),
+        ((name, *(f"{s[name]:+z.2f}" for s in check.slopes.values())) for name in fitted.features),
+    )
+    say(
+        f"\nOn the last {check.held_out:,} of {check.ratings:,} ratings, a fit to the earlier ones "
+        f"has correlation {check.correlation:.3f} and error {check.error:.3f}."
+    )
+    _say_setting("house", target)
+
+
+@refit.command()
+def interactions(context: typer.Context, target: Target, as_json: AsJson = False) -> None:
+    """Fit the duel and shot weights to the imported events."""
+    from bot.players.refitting import refit_interactions
+
+    fitted, checks = refit_interactions(opened(context).db)
+    _write(target, fitted.to_json())
+    if as_json:
+        print_json({"path": target, "credit": fitted.credit, "checks": checks})
+        return
+    say(f"{fitted.credit}\nLog loss on held-out matches. Lower is better.\n")
+    print_table(
+        ("", "Events", "Held out", "Uniform", "Position only", "No formations", "Fitted", "Gain"),
+        (
+            (
+                kind,
+                f"{events:,}",
+                f"{held:,}",
+                *(f"{x:.4f}" for x in losses),
+                f"{gain:.4f} ± {error:.4f}",
+            )
+            for kind, events, held, *losses, gain, error in checks
+        ),
+    )
+    _say_setting("interactions", target)
+
+
+def _write(target: Path, text: str) -> None:
+    from bot.reports.exports import replacing
+    from strategies.vocabulary.errors import ConfigError
+
+    # The likeliest slip is to name a data file or the database here.
+    if target.suffix.lower() != ".json":
+        raise ConfigError(f"{target} would be overwritten with JSON. Give a name ending in .json.")
+    with replacing(target) as file:
+        file.write(f"{text}\n")
+
+
+def _say_setting(name: str, target: Path) -> None:
+    import json
+
+    path = json.dumps(target.resolve().as_posix(), ensure_ascii=False)
+    say(f"\nTo use it, put this in config.toml:\n\n[coefficients]\n{name} = {path}")

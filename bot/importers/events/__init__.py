@@ -1,0 +1,1 @@
+"""Duels and shots from event files, for the interaction weights."""

@@ -1,0 +1,152 @@
+"""StatsBomb's list of a season's matches, with lineups and box scores from the files beside it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+from bot.importers.events.keeping import Json, well_formed
+from bot.importers.events.statsbomb import SENDINGS_OFF, SHOOTOUT, SOURCE, card, lists
+from bot.importers.files import File
+from bot.importers.intake import Intake
+from strategies.players.positions import formation_name, from_code
+from strategies.vocabulary.errors import DataError
+from strategies.vocabulary.observations import (
+    Lineup,
+    Named,
+    Performance,
+    Pick,
+    Result,
+    Sighting,
+    Status,
+    Teamsheet,
+)
+from strategies.vocabulary.times import uk_time
+
+_LEAGUES = {2: "E0", 7: "F1", 9: "D1", 11: "SP1", 12: "I1"}
+_ON_TARGET = {"Goal", "Saved", "Saved to Post"}
+_COUNTED = (
+    *("goals", "assists", "shots", "shots_on_target", "key_passes", "xg", "xa"),
+    *("fouls_committed", "fouls_suffered", "yellow", "red"),
+)
+
+
+def recognises(file: File) -> bool:
+    return lists(file, "match_id", "match_date", "competition") or _is_squads(file)
+
+
+def load(file: File, into: Intake) -> None:
+    if _is_squads(file):
+        if not file.sibling(f"../events/{file.path.name}"):
+            raise DataError(
+                "StatsBomb's lineups are read with its events. Import the whole folder."
+            )
+        return
+    sightings = []
+    with well_formed(SOURCE):
+        for match in file.json:
+            if league := _LEAGUES.get(match["competition"]["competition_id"]):
+                sightings.append(_with_players(file, _result(match, league)))
+            else:
+                name = match["competition"]["competition_name"]
+                file.leave_out(None, f"{name} is not one of the five leagues taken from StatsBomb")
+    into.record(sightings)
+
+
+def _is_squads(file: File) -> bool:
+    return lists(file, "team_id", "team_name", "lineup")
+
+
+def _result(match: Json, league: str) -> Sighting:
+    home, away = (
+        Named(str(match[side][f"{side}_name"]), str(match[side][f"{side}_id"]))
+        for side in ("home_team", "away_team")
+    )
+    return Sighting(
+        SOURCE,
+        league,
+        uk_time(date.fromisoformat(match["match_date"])),
+        home,
+        away,
+        key=str(int(match["match_id"])),
+        timed=False,  # its kick-off times have no zone
+        status=Status.FINISHED,
+        result=Result.full_time(int(match["home_score"]), int(match["away_score"])),
+    )
+
+
+def _with_players(file: File, match: Sighting) -> Sighting:
+    events, squads = (
+        file.sibling(f"../../{kind}/{match.key}.json") for kind in ("events", "lineups")
+    )
+    if not events or not squads:
+        return match
+    listed = {str(team["team_id"]): team["lineup"] for team in squads.json}
+    names = {
+        each["player_id"]: Named(
+            each["player_nickname"] or each["player_name"], str(each["player_id"])
+        )
+        for squad in listed.values()
+        for each in squad
+    }
+    starting = {
+        str(event["team"]["id"]): event["tactics"]
+        for event in events.json
+        if event["type"]["name"] == "Starting XI"
+    }
+
+    def teamsheet(team: Named) -> Teamsheet:
+        tactics, squad = starting[str(team.key)], listed[str(team.key)]
+        placed = {p["player"]["id"]: from_code(p["position"]["name"]) for p in tactics["lineup"]}
+        return Teamsheet(
+            tuple(Pick(names[player], position) for player, position in placed.items()),
+            tuple(Pick(names[p["player_id"]]) for p in squad if p["player_id"] not in placed),
+            formation_name(str(tactics["formation"])),
+        )
+
+    # Older files list only those who played.
+    complete = all(any(not each["positions"] for each in squad) for squad in listed.values())
+    lineup = Lineup(teamsheet(match.home), teamsheet(match.away), complete)
+    return replace(match, lineup=lineup, performances=tuple(_performances(events.json, names)))
+
+
+def _performances(events: list[Json], names: dict[int, Named]) -> Iterator[Performance]:
+    by_id = {event["id"]: event for event in events}
+    totals: dict[int, dict[str, float]] = defaultdict(lambda: dict.fromkeys(_COUNTED, 0.0))
+    for event in events:
+        if "player" in event and event["period"] < SHOOTOUT:
+            for statistic, amount in _counts(event, by_id).items():
+                totals[event["player"]["id"]][statistic] += amount
+    for player, minutes in _minutes(events).items():
+        yield Performance(names[player], minutes, **totals[player])
+
+
+def _counts(event: Json, by_id: dict[str, Json]) -> dict[str, float]:
+    kind = event["type"]["name"]
+    if shot := event.get("shot"):
+        outcome = shot["outcome"]["name"]
+        counts = {"shots": 1, "goals": outcome == "Goal", "shots_on_target": outcome in _ON_TARGET}
+        return counts | {"xg": shot["statsbomb_xg"]}
+    if assisted := by_id.get(event.get("pass", {}).get("assisted_shot_id")):
+        made = _counts(assisted, by_id)
+        return {"key_passes": 1, "assists": made["goals"], "xa": made["xg"]}
+    return {
+        "fouls_committed": kind == "Foul Committed",
+        "fouls_suffered": kind == "Foul Won",
+        "yellow": "Yellow" in card(event),
+        "red": card(event) in SENDINGS_OFF,
+    }
+
+
+def _minutes(events: list[Json]) -> dict[int, int]:
+    came_on: dict[int, int] = {}
+    went_off: dict[int, int] = {}
+    for event in events:
+        minute = min(event["minute"], 90)
+        if event["type"]["name"] == "Starting XI":
+            came_on |= {each["player"]["id"]: 0 for each in event["tactics"]["lineup"]}
+        if change := event.get("substitution"):
+            came_on[change["replacement"]["id"]] = minute
+        if change or card(event) in SENDINGS_OFF:
+            went_off.setdefault(event["player"]["id"], minute)
+    return {player: max(went_off.get(player, 90) - on, 1) for player, on in came_on.items()}

@@ -1,0 +1,1 @@
+"""The player model for people: leaders, prices with their reasons, and the paper's tables."""

@@ -1,0 +1,60 @@
+"""Every rated appearance, and how ratings and leagues moved as they were played."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from strategies.players.ratings import PlayerRatings
+from strategies.players.weighting import Weighting
+from strategies.vocabulary.tables import NOBODY, STARTERS, Floats, Ints, Played, Table, Texts
+
+
+@dataclass(frozen=True, eq=False)
+class Appearances(Table):
+    """In the order of the matches. `match` is a row of the table that they come from."""
+
+    player: Ints
+    match: Ints
+    side: Ints
+    place: Ints
+
+    @classmethod
+    def within(cls, played: Played) -> Self:
+        rated = np.isfinite(played.ratings) & (played.players != NOBODY)
+        return cls(played.players[rated], *np.nonzero(rated))
+
+    def last_of_each(self, order: Ints | None = None) -> Ints:
+        """The row of each player that comes last, in the matches' order or in this one."""
+        backward = (np.arange(len(self)) if order is None else order)[::-1]
+        rows: Ints = backward[np.unique(self.player[backward], return_index=True)[1]]
+        return rows
+
+    def usual_positions(self, played: Played) -> dict[int, str]:
+        """Where each player last started."""
+        starts = self[self.place < STARTERS]
+        last = starts[starts.last_of_each()]
+        positions: Texts = played.positions[last.match, last.side, last.place]
+        return dict(zip(last.player.tolist(), positions.tolist(), strict=True))
+
+
+class Trail(NamedTuple):
+    """The first three are in step with `Appearances`, each as it stood after that match."""
+
+    aws: Floats
+    rws: Floats
+    matches: Floats
+    levels: dict[int, dict[str, float]]  # by day, what each league in play adds to a rating
+
+
+def trail(played: Played, weighting: Weighting) -> Trail:
+    ratings, appearances = PlayerRatings(weighting), Appearances.within(played)
+    ratings.learn(played)
+    days, starts = np.unique(played.taught[appearances.match], return_index=True)
+    figures, levels = np.empty((3, len(appearances))), {}
+    for day, first, last in zip(days.tolist(), starts, [*starts[1:], None], strict=False):
+        now = ratings.at(day)
+        slots = now.slots_of(appearances.player[first:last])
+        figures[:, first:last] = now.aws[slots], now.rws[slots], now.matches[slots]
+        levels[day] = {code: level for code, level in now.leagues.items() if now.fixtures[code]}
+    return Trail(figures[0], figures[1], figures[2], levels)
