@@ -30,6 +30,6 @@ def serve(
         suppress(KeyboardInterrupt),
         serving(here.db_path, config, lambda: int(time.time())) as url,
     ):
-        say(f"The dashboard is at {url}. Ctrl-C stops it.")
+        say(f"The dashboard is at {url} until Ctrl-C.")
         while True:
             time.sleep(3600)
