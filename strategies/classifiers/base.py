@@ -1,0 +1,130 @@
+"""What the classifiers share as models: their lessons, and when they are refitted."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
+
+from strategies.classifiers.chronicle import Chronicle, Situations
+from strategies.classifiers.committee import Builder, Committee
+from strategies.classifiers.features import FEATURE_SETS, FIRST_KICKOFF, FeatureSet, design
+from strategies.forecast import Forecasts
+from strategies.model import Model
+from strategies.scoring.forecasts import outcomes
+from strategies.teams.base import NATIONS, TOO_LITTLE
+from strategies.vocabulary.errors import ConfigError, DataError
+from strategies.vocabulary.leagues import FRIENDLY, league_of
+from strategies.vocabulary.tables import Fixtures, Floats, Ints, Played
+from strategies.vocabulary.times import DAY_STARTS
+
+BY_ELO = "Elo rank stands in for a FIFA rank that is missing or over a year old"
+
+FEWEST_MATCHES, FEWEST_OF_EACH, MOST_MATCHES = 200, 20, 20_000
+# Months between refits, and the matches that must precede one. Features change daily regardless.
+REFITS = ((24, 8000), (12, 2000), (1, FEWEST_MATCHES))
+
+
+class _Country:
+    def __init__(self) -> None:
+        self.chronicle = Chronicle()
+        self.lessons: list[tuple[Situations, Ints]] = []
+        self.taught: Ints = np.empty(0, np.int64)
+        self.fit: tuple[int, Committee | None] = (0, None)
+
+    def learn(self, played: Played) -> None:
+        situations = self.chronicle.walk(played)
+        # Friendlies count toward form and ratings, but no classifier is trained on them.
+        counts = (played.league != FRIENDLY) & (played.kickoff >= FIRST_KICKOFF)
+        self.lessons.append((situations[counts], outcomes(played.goals[counts])))
+        self.taught = np.concatenate([self.taught, played.taught[counts]])
+
+    def due(self, now: int) -> int:
+        """How many of the lessons the fit for this day is made from."""
+        month = int(np.datetime64(now, "s").astype("datetime64[M]").astype(int))
+        for months, fewest in REFITS:
+            refit = np.datetime64(month // months * months, "M").astype("datetime64[s]")
+            count = int(self.taught.searchsorted(refit.astype(np.int64) + DAY_STARTS, "right"))
+            if count >= fewest:
+                return count
+        return 0
+
+    def first(self, count: int) -> tuple[Situations, Ints]:
+        situations, outcome = zip(*self.lessons, strict=True)
+        self.lessons = [(Situations.joined(situations), np.concatenate(outcome))]
+        rows = slice(max(count - MOST_MATCHES, 0), count)
+        return self.lessons[0][0][rows], self.lessons[0][1][rows]
+
+
+@dataclass(kw_only=True)
+class Classifier(Model):
+    """Each country is learned apart from the others, and so are the national teams."""
+
+    features: FeatureSet = "ratings"
+
+    def __post_init__(self) -> None:
+        if self.features not in FEATURE_SETS:
+            choices = " or ".join(map(repr, FEATURE_SETS))
+            raise ConfigError(f"features must be {choices}, not {self.features!r}.")
+        for value in self.members().values():
+            if not (isinstance(value, Real) and 1 <= value <= 1000):
+                raise ConfigError(f"A classifier's setting must be 1 to 1000, not {value!r}.")
+        self._countries: dict[str, _Country] = defaultdict(_Country)
+
+    @abstractmethod
+    def members(self) -> dict[str, float]:
+        """The learners, each with the value of its setting."""
+
+    @abstractmethod
+    def chair(self) -> Builder | None:
+        """What turns their forecasts into the model's."""
+
+    def learn(self, played: Played) -> None:
+        for country, rows in by_country(played):
+            self._countries[country].learn(played[rows])
+
+    def forecast(self, fixtures: Fixtures, now: int) -> Forecasts:
+        size = len(fixtures)
+        outcome, by_elo = np.full((size, 3), np.nan), np.zeros(size, bool)
+        for country, rows in by_country(fixtures):
+            if committee := self._committee(country, now):
+                situations = self._countries[country].chronicle.describe(fixtures[rows])
+                outcome[rows] = committee.predict(design(situations, self.features))
+                by_elo[rows] = situations.by_elo & (country == NATIONS)
+        reason = np.where(np.isnan(outcome[:, 0]), TOO_LITTLE, "")
+        return Forecasts.of(size, outcome=outcome, reason=reason, note=np.where(by_elo, BY_ELO, ""))
+
+    def by_form(self, fixtures: Fixtures, now: int) -> tuple[Ints, Callable[[Ints, Ints], Floats]]:
+        """Both sides' last three results, and a way to price rows with others in their place."""
+        country = league_of(str(fixtures.league[0])).country
+        committee = self._committee(country, now)
+        if committee is None:
+            raise DataError(f"There is {TOO_LITTLE}. Import more results.")
+        situations = self._countries[country].chronicle.describe(fixtures)
+
+        def price(rows: Ints, results: Ints) -> Floats:
+            supposed = replace(situations[rows], results=results)
+            return committee.predict(design(supposed, self.features))
+
+        return situations.results, price
+
+    def _committee(self, name: str, now: int) -> Committee | None:
+        country = self._countries[name]
+        count = country.due(now)
+        if count and count != country.fit[0]:
+            situations, outcome = country.first(count)
+            country.fit = count, None
+            if np.bincount(outcome, minlength=3).min() >= FEWEST_OF_EACH:
+                table = design(situations, self.features)
+                country.fit = count, Committee(self.members(), self.chair(), table, outcome)
+        return country.fit[1] if count else None
+
+
+def by_country(fixtures: Fixtures) -> Iterator[tuple[str, Ints]]:
+    leagues = defaultdict(list)
+    for code in set(fixtures.league.tolist()):
+        leagues[league_of(code).country].append(code)
+    for country, codes in sorted(leagues.items()):
+        yield country, np.flatnonzero(np.isin(fixtures.league, codes))

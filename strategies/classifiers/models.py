@@ -1,0 +1,73 @@
+"""Each of the eight classifiers as a model of its own."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from strategies.classifiers.base import Classifier
+from strategies.classifiers.committee import Builder
+from strategies.classifiers.learners import LEARNERS, calibrator
+
+
+def _tuned(name: str) -> Any:
+    return field(default=LEARNERS[name].default, metadata={"tune": LEARNERS[name].candidates})
+
+
+@dataclass(kw_only=True)
+class _Single(Classifier):
+    learner: ClassVar[str]
+
+    calibrated: bool = True
+
+    def members(self) -> dict[str, float]:
+        return {self.learner: getattr(self, LEARNERS[self.learner].setting)}
+
+    def chair(self) -> Builder | None:
+        return calibrator if self.calibrated else None
+
+
+@dataclass(kw_only=True)
+class NearestNeighbours(_Single):
+    learner = "knn"
+    neighbours: float = _tuned(learner)
+
+
+@dataclass(kw_only=True)
+class NaiveBayes(_Single):
+    learner = "naive-bayes"
+    bandwidth: float = _tuned(learner)
+
+
+@dataclass(kw_only=True)
+class BaggedTrees(_Single):
+    learner = "trees"
+    leaf: float = _tuned(learner)
+
+
+@dataclass(kw_only=True)
+class Forest(_Single):
+    learner = "forest"
+    leaf: float = _tuned(learner)
+
+
+@dataclass(kw_only=True)
+class Boosting(_Single):
+    learner = "boosting"
+    depth: float = _tuned(learner)
+
+
+@dataclass(kw_only=True)
+class LogitBoost(_Single):
+    learner = "logitboost"
+    stages: float = _tuned(learner)
+
+
+@dataclass(kw_only=True)
+class SupportVectors(_Single):
+    learner = "svm"
+    width: float = _tuned(learner)
+
+
+@dataclass(kw_only=True)
+class NeuralNet(_Single):
+    learner = "neural-net"
+    decay: float = _tuned(learner)
