@@ -59,8 +59,8 @@ def health(db: Database, config: Config, now: int) -> Health:
         pulse = next(db.query("SELECT * FROM pulse"), {})
         running = bool(pulse) and not pulse["stopped"] and now - pulse["beat_at"] < SILENT_AFTER
         feeds = tuple(
-            FeedHealth(row["feed"], "down" if row["down_since"] else "ok", row["answered_at"])
-            for row in db.query("SELECT * FROM feed_states")
+            FeedHealth(row["feed"], "ok", row["answered_at"])
+            for row in db.query("SELECT * FROM answers")
         )
         problems = () if running else (f"The daemon is not running at {iso(now)}.",)
         return Health(

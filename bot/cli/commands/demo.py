@@ -1,0 +1,77 @@
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.context import Context, opened
+from bot.cli.options import AsJson, Lineups, date_option, league_codes
+from bot.cli.output import print_json, say
+from strategies.vocabulary.errors import ConfigError
+
+if TYPE_CHECKING:
+    from bot.demo.shows import Show
+    from storage.database import Database
+
+commands = typer.Typer()
+
+_NOTICES = {
+    "simulated": "Everything here is simulated, with an edge built in. It is evidence of nothing.",
+    "replay": "This is a replay of stored history, apart from the real ledger.",
+}
+
+
+@commands.command()
+def demo(
+    context: typer.Context,
+    speed: Annotated[
+        float, typer.Option(metavar="N", min=1, help="How many times faster than life.")
+    ] = 7200,
+    once: Annotated[
+        bool, typer.Option("--once", help="Run flat out, print the report and exit.")
+    ] = False,
+    leagues: Annotated[
+        str | None, typer.Option("--league", metavar="L[,L]", help="Replay imported history.")
+    ] = None,
+    first: Annotated[date | None, date_option("--from", "The replay's first match date.")] = None,
+    last: Annotated[date | None, date_option("--to", "The replay's last match date.")] = None,
+    lineups: Lineups = None,
+    bets: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the bets as CSV.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Watch the daemon trade a simulated league or replay history, with no network."""
+    from bot.demo.watching import present
+
+    here = opened(context)
+    if bets and not bets.parent.is_dir():
+        raise ConfigError(f"--bets: there is no folder {bets.parent}. Create it first.")
+    config, show = here.config, _show(here, leagues, first, last, lineups)
+    say(_NOTICES[show.label], err=True)
+    present(show, config, None if once else speed, lambda db: _report(db, bets, as_json))
+
+
+def _show(
+    here: Context, leagues: str | None, first: date | None, last: date | None, lineups: str | None
+) -> "Show":
+    from bot.demo.shows import replayed, simulated
+    from bot.demo.simulation import Simulation
+
+    if leagues and first and last:
+        if not here.db_path.exists():
+            raise ConfigError(f"There is no database at {here.db_path}. Run `teamsheet import`.")
+        return replayed(here.db, league_codes(leagues), first, last, lineups)
+    if leagues or first or last or lineups:
+        raise ConfigError("A replay needs all of --league, --from and --to. Give them, or none.")
+    return simulated(Simulation())
+
+
+def _report(db: "Database", bets: Path | None, as_json: bool) -> None:
+    from bot.reports.exports import write_bets
+    from bot.reports.figures import build_report
+    from bot.reports.terminal import print_report
+
+    (print_json if as_json else print_report)(build_report(db))
+    if bets:
+        write_bets(db, bets)

@@ -1,0 +1,105 @@
+"""A seeded league that never was, with books that are slow to take in the lineups.
+
+Its edge is put there on purpose, so that there is something to watch. It is evidence of nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from itertools import count, product
+
+import numpy as np
+
+from bot.demo.bookmakers import LOOKS, RUMOUR, Beliefs, boards
+from bot.demo.squads import HOME_ADVANTAGE, Squad, expected_goals
+from bot.demo.world import Match, World
+from strategies.vocabulary.observations import Lineup, Result
+from strategies.vocabulary.times import LINEUP_LEAD, MINUTE, uk_time
+
+LEAGUE = "SIM"
+FIRST_SATURDAY = date(2025, 8, 16)
+FULL_TIME = 120 * MINUTE
+
+# Days after Saturday, and the hour. A round's matches are dealt out over these.
+_SLOTS = ((0, time(15)), (0, time(12, 30)), (1, time(14)), (0, time(15)), (0, time(17, 30)))
+_STARTS = "North Ash Stone Fern Mill Oak Raven Elm Salt Wren Brack Thorn Holm Kestrel Lark Moss"
+_ENDS = "gate wick mere haven cliffe bourne stead hithe combe garth holt ness thwaite shaw"
+_SUFFIXES = ("", " Vale", " Harbour")
+
+
+@dataclass(frozen=True)
+class Simulation:
+    leagues: Sequence[str] = (LEAGUE,)
+    teams: int = 20
+    past_seasons: int = 2
+    rounds: int = 6  # of the present season
+    seed: int = 1
+    first_saturday: date = FIRST_SATURDAY
+    looks: Sequence[int] = LOOKS  # when the books change their prices, in seconds from kick-off
+
+    @property
+    def start(self) -> int:
+        """The Monday before the first round."""
+        return uk_time(self.first_saturday - timedelta(days=5))
+
+    def world(self) -> World:
+        random, ids, names = np.random.default_rng(self.seed), count(1000), _club_names()
+        matches = []
+        for league in self.leagues:
+            squads = [Squad(next(names), ids, random) for _ in range(self.teams)]
+            for kickoff, home, away in self._calendar(squads):
+                looks = self.looks if kickoff > self.start else ()
+                matches.append(_play(next(ids), league, kickoff, home, away, looks, random))
+        return World(matches)
+
+    def _calendar(self, squads: list[Squad]) -> Iterator[tuple[int, Squad, Squad]]:
+        for ago in range(self.past_seasons, -1, -1):
+            for week, pairs in enumerate(_rounds(squads)[: None if ago else self.rounds]):
+                saturday = self.first_saturday + timedelta(weeks=week - 52 * ago)
+                for place, (home, away) in enumerate(pairs):
+                    days, hour = _SLOTS[(place + week) % len(_SLOTS)]
+                    yield uk_time(saturday + timedelta(days=days), hour), home, away
+
+
+def _play(
+    id: int,
+    league: str,
+    kickoff: int,
+    home: Squad,
+    away: Squad,
+    looks: Sequence[int],
+    random: np.random.Generator,
+) -> Match:
+    usual = HOME_ADVANTAGE + home.usual_strength() - away.usual_strength()
+    hosts, guests = home.pick(), away.pick()
+    named = HOME_ADVANTAGE + hosts.strength - guests.strength
+    scored, conceded = random.poisson(expected_goals(named)).tolist()
+    return Match(
+        id=id,
+        league=league,
+        kickoff=kickoff,
+        home=home.team,
+        away=away.team,
+        boards=boards(kickoff, Beliefs(usual, named, rumour=random.normal(0, RUMOUR)), looks),
+        lineups=[(kickoff - LINEUP_LEAD, Lineup(hosts.sheet, guests.sheet, True))],
+        result=Result.full_time(scored, conceded),
+        performances=(*home.box_score(hosts, scored), *away.box_score(guests, conceded)),
+        result_at=kickoff + FULL_TIME,
+    )
+
+
+def _rounds(squads: list[Squad]) -> list[list[tuple[Squad, Squad]]]:
+    """Everyone meets everyone at home and away, by the circle method."""
+    fixed, *circle = squads
+    first_half = []
+    for turn in range(len(circle)):
+        ring = [fixed, *circle[turn:], *circle[:turn]]
+        pairs = list(zip(ring[: len(ring) // 2], ring[::-1], strict=False))
+        first_half.append([(b, a) for a, b in pairs] if turn % 2 else pairs)
+    return first_half + [[(away, home) for home, away in pairs] for pairs in first_half]
+
+
+def _club_names() -> Iterator[str]:
+    starts, ends = _STARTS.split(), _ENDS.split()
+    for suffix, shift, place in product(_SUFFIXES, range(len(ends)), range(len(starts))):
+        yield f"{starts[place]}{ends[(place + shift) % len(ends)]}{suffix}"

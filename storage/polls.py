@@ -1,0 +1,78 @@
+"""The matches that the daemon has in view, and what it has asked about each."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from storage.database import Database, reading
+
+WHOLE_LEAGUE = 0
+
+
+class Poll(NamedTuple):
+    at: int
+    lineup_id: int
+
+
+class Watched(NamedTuple):
+    id: int
+    league: str
+    kickoff: int
+    timed: bool
+    status: str
+    home: str
+    away: str
+    has_result: bool
+    lineup_id: int  # the newest from any source, or 0
+    lineups_from: list[str]
+    box_scores_from: list[str]
+    keys: dict[str, str]  # by source
+
+
+class Agenda(NamedTuple):
+    matches: list[Watched]
+    polls: dict[tuple[int, str, str, str], Poll]  # by match, feed, job and league
+
+
+def agenda(
+    db: Database, leagues: Sequence[str], *, open_from: int, played_from: int, until: int
+) -> Agenda:
+    """Matches up to `until`. One with no result is kept in view for longer than one played."""
+    with reading(db):
+        rows = db.conn.execute(
+            """SELECT m.id, league, kickoff, timed, status, home.name, away.name,
+                      EXISTS (SELECT 1 FROM results WHERE match_id = m.id) AS has_result,
+                      (SELECT coalesce(max(id), 0) FROM lineups WHERE match_id = m.id),
+                      json_array(
+                          json((SELECT json_group_array(source) FROM lineups
+                                WHERE match_id = m.id)),
+                          json((SELECT json_group_array(source) FROM box_scores
+                                WHERE match_id = m.id)),
+                          json((SELECT json_group_object(source, key) FROM match_keys
+                                WHERE match_id = m.id)))
+               FROM matches AS m
+               CROSS JOIN teams AS home ON home.id = home_id
+               CROSS JOIN teams AS away ON away.id = away_id
+               WHERE league IN (SELECT value FROM json_each(?)) AND kickoff BETWEEN ? AND ?
+                 AND (kickoff >= ? OR NOT has_result)
+               ORDER BY kickoff, league, home.name""",
+            (json.dumps(list(leagues)), open_from, until, played_from),
+        )
+        matches = [Watched._make((*row[:-1], *json.loads(row[-1]))) for row in rows]
+        polls = db.conn.execute(
+            """SELECT match_id, feed, job, league, at, lineup_id FROM polls
+               WHERE match_id IN (SELECT value FROM json_each(?))""",
+            (json.dumps([WHOLE_LEAGUE, *(match.id for match in matches)]),),
+        )
+        return Agenda(matches, {row[:4]: Poll(*row[4:]) for row in polls})
+
+
+def note_polls(
+    db: Database, feed: str, job: str, league: str, matches: Iterable[Watched], at: int
+) -> None:
+    """With no matches, the question was about the whole league."""
+    asked = [(match.id, match.lineup_id) for match in matches] or [(WHOLE_LEAGUE, 0)]
+    db.conn.executemany(
+        "INSERT OR REPLACE INTO polls VALUES (?, ?, ?, ?, ?, ?)",
+        [(match_id, feed, job, league, at, lineup_id) for match_id, lineup_id in asked],
+    )
