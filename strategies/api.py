@@ -1,0 +1,129 @@
+"""Any model from a notebook: fit on a DataFrame, forecast a DataFrame."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rapidfuzz.process import extractOne
+
+from strategies.forecast import GOALS, Forecasts
+from strategies.frames.columns import SIDES, Columns
+from strategies.frames.lineups import with_lineups
+from strategies.frames.matches import Matches, Names
+from strategies.markets import price_list
+from strategies.model import Model
+from strategies.registry import create, model_class
+from strategies.teams.base import TeamModel
+from strategies.vocabulary.errors import ConfigError, DataError
+from strategies.vocabulary.tables import Fixtures
+
+HINDSIGHT = "the model has seen results from this day or later"
+
+
+def fit(
+    model: str, results: pd.DataFrame, /, lineups: pd.DataFrame | None = None, **settings: Any
+) -> "Fitted":
+    """Teach a model these results, which need date, home, away, home_goals and away_goals."""
+    known = [field.name for field in fields(model_class(model)) if field.init]
+    for name in settings:
+        if name not in known:
+            raise ConfigError(f"{model} has no setting {name!r}. It has: {', '.join(known)}.")
+    return Fitted(create(model, settings), results, lineups)
+
+
+class Fitted:
+    """A model as it stands on the day after its last result. `model` is the model itself."""
+
+    def __init__(
+        self, model: Model, results: pd.DataFrame, lineups: pd.DataFrame | None = None
+    ) -> None:
+        required = "date", *SIDES, "home_goals", "away_goals"
+        self._matches, self._players = Matches(Columns(results, "results", required)), Names()
+        played = self._matches.played
+        if lineups is not None and model.uses_lineups:
+            played = with_lineups(played, lineups, self._matches.teams, self._players)
+        self.model, self.now = model, self._matches.now
+        model.learn(played)
+
+    def __repr__(self) -> str:
+        return f"<{type(self.model).__name__} fitted to {len(self._matches.played):,} matches>"
+
+    def forecast(self, fixtures: pd.DataFrame, lineups: pd.DataFrame | None = None) -> pd.DataFrame:
+        """A row for each fixture, under its own index. One that is not priced has a `reason`."""
+        frame, table, forecasts = self._priced(fixtures, lineups)
+        grid = forecasts.grid
+        return frame.assign(
+            **dict(zip(("p_home", "p_draw", "p_away"), forecasts.outcome.T, strict=True)),
+            expected_home=np.einsum("nha,h->n", grid, GOALS.astype(float)),
+            expected_away=np.einsum("nha,a->n", grid, GOALS.astype(float)),
+            reason=forecasts.reason,
+            note=self._notes(table, forecasts),
+        )
+
+    def markets(
+        self,
+        fixtures: pd.DataFrame,
+        lineups: pd.DataFrame | None = None,
+        *,
+        totals: Sequence[float] = (2.5,),
+        handicaps: Sequence[float] = (-0.5,),
+        most_goals: int = 4,
+    ) -> pd.DataFrame:
+        """A row for each selection that the model can price, under its fixture's index."""
+        frame, _, forecasts = self._priced(fixtures, lineups)
+        prices = price_list(forecasts, totals, handicaps, most_goals)
+        win, lose = np.array([each.chances for each in prices]).transpose(1, 2, 0)
+        match, which = np.isfinite(win).nonzero()
+        win, lose = win[match, which], lose[match, which]
+        market, selection, line, _ = zip(*prices, strict=True)
+        return frame.take(match).assign(
+            market=np.array(market, object)[which],
+            selection=np.array(selection, object)[which],
+            line=np.array(line, float)[which],
+            win=win,
+            push=(1 - win - lose).round(12).clip(min=0) + 0.0,
+            lose=lose,
+            fair_odds=1 + np.divide(lose, win, out=np.full(len(win), np.inf), where=win > 0),
+        )
+
+    def ratings(self) -> pd.DataFrame:
+        """A team model's ratings, the strongest first."""
+        if not isinstance(self.model, TeamModel):
+            raise DataError("This model keeps no team ratings. Fit a team model, such as elo.")
+        rated = self.model.ratings(self.now)
+        teams = rated.team.tolist()
+        table = pd.DataFrame(rated.columns()).assign(
+            team=[self._matches.teams.spelled[team] for team in teams],
+            league=[self._matches.last_league[team] for team in teams],
+        )
+        return table.sort_values("strength", ascending=False).set_index("team")
+
+    def _priced(
+        self, fixtures: pd.DataFrame, lineups: pd.DataFrame | None
+    ) -> tuple[pd.DataFrame, Fixtures, Forecasts]:
+        columns = Columns(fixtures, "fixtures", SIDES)
+        frame = pd.DataFrame({side: columns.texts(side) for side in SIDES}, columns.index)
+        table = self._matches.fixtures(columns)
+        if not len(table):
+            return frame, table, Forecasts.of(0)
+        if lineups is not None and self.model.uses_lineups:
+            table = with_lineups(table, lineups, self._matches.teams, self._players)
+        return frame, table, self.model.forecast(table, self.now)
+
+    def _notes(self, fixtures: Fixtures, forecasts: Forecasts) -> list[str]:
+        """The model's own caveats, with ours on hindsight and on names that may be mistyped."""
+        spelled, seen = self._matches.teams.spelled, self._matches.last_league
+        names = [spelled[team] for team in seen]
+        doubts = {}
+        for team in set(fixtures.teams.ravel().tolist()) - set(seen):
+            near = extractOne(spelled[team], names, processor=str.casefold, score_cutoff=75)
+            doubts[team] = f"{spelled[team]} is new" + (f": is it {near[0]}?" if near else "")
+        rows = zip(
+            forecasts.note, fixtures.kickoff < self.now, fixtures.teams.tolist(), strict=True
+        )
+        return [
+            "; ".join(filter(None, (note, past and HINDSIGHT, *map(doubts.get, teams))))
+            for note, past, teams in rows
+        ]

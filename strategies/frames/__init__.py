@@ -1,0 +1,1 @@
+"""DataFrames, checked and turned into the tables that models read."""

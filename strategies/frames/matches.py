@@ -1,0 +1,162 @@
+"""Frames of results and of fixtures."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from strategies.frames.columns import SIDES, Columns
+from strategies.margins import fair
+from strategies.market.consensus import QUORUM
+from strategies.vocabulary.errors import DataError
+from strategies.vocabulary.leagues import FRIENDLY, INTERNATIONAL, LEAGUES
+from strategies.vocabulary.tables import Consensus, Fixtures, Floats, Ints, Played, Texts
+from strategies.vocabulary.times import CLOSING_LEAD, DAY, HOUR, day_start, preclosing_time
+
+_MOST_GOALS = 200
+_UNNAMED = "LEAGUE"
+
+
+class Names:
+    """Ids from one upward, for names in any case."""
+
+    def __init__(self) -> None:
+        self._ids: dict[str, int] = {}
+        self.spelled: dict[int, str] = {}
+
+    def ids(self, names: Texts) -> Ints:
+        codes, distinct = pd.factorize(names.ravel())
+        ids = [self._ids.setdefault(name.casefold(), len(self._ids) + 1) for name in distinct]
+        self.spelled = dict(zip(ids, distinct, strict=True)) | self.spelled
+        return np.array(ids, int)[codes].reshape(names.shape)
+
+
+class Matches:
+    """Reads results, and then any fixtures in the same terms."""
+
+    def __init__(self, results: Columns) -> None:
+        self.teams = Names()
+        goals = _goals(results)
+        finished = ~np.isnan(goals[:, 0])
+        if not finished.any():
+            raise DataError("results has no row with a score, so there is nothing to learn.")
+        results.keep(finished)
+        results.keep(self._in_order(results, goals[finished].astype(int)))
+
+        kickoff, teams, goals = results.kickoffs(), self._teams(results), _goals(results)
+        labels = _leagues(results)
+        labels[labels == ""] = _UNNAMED
+        self._pools = _pools(labels, teams)
+        self.last_league = dict(zip(teams.ravel().tolist(), labels.repeat(2), strict=True))
+        self.played = Played.of(
+            len(results),
+            **self._known(results, kickoff, teams, labels),
+            id=np.arange(len(results)),
+            taught=np.array([day_start(moment) + DAY for moment in kickoff.tolist()]),
+            goals=goals.astype(int),
+            final=goals.astype(int),
+            **{
+                name: _pair(results, name) for name in ("shots", "shots_on_target", "corners", "xg")
+            },
+            close=_consensus(results, "close", kickoff - CLOSING_LEAD),
+        )
+        self.now = int(self.played.taught[-1])
+
+    def fixtures(self, frame: Columns) -> Fixtures:
+        """With no date a match is played next, and with no league it is in its teams' last one."""
+        teams, size = self._teams(frame), len(frame)
+        kickoff = frame.kickoffs() if "date" in frame else np.full(size, self.now + 6 * HOUR)
+        last, usual = self.last_league, next(reversed(self._pools))
+        given = _leagues(frame)
+        labels = [
+            label if label in LEAGUES or label in self._pools else last.get(h) or last.get(a, usual)
+            for label, (h, a) in zip(given, teams.tolist(), strict=True)
+        ]
+        known = self._known(frame, kickoff, teams, np.array(labels, object))
+        fixtures = Fixtures.of(size, id=len(self.played) + np.arange(size), **known)
+        return replace(fixtures, latest=fixtures.anchor)
+
+    def _teams(self, frame: Columns) -> Ints:
+        names = np.column_stack([frame.texts(side) for side in SIDES])
+        for side, column in zip(SIDES, names.T, strict=True):
+            frame.refuse(column == "", side, "name the team, or drop the row")
+        teams = self.teams.ids(names)
+        frame.refuse(teams[:, 0] == teams[:, 1], "away", "a team cannot play itself")
+        return teams
+
+    def _in_order(self, results: Columns, goals: Ints) -> Ints:
+        """Each match's row once, in an order that does not depend on the frame's own."""
+        keys = pd.DataFrame(np.column_stack([results.kickoffs(), self._teams(results), goals]))
+        repeated = keys.duplicated().to_numpy()
+        clash = keys.duplicated([0, 1, 2]).to_numpy() & ~repeated
+        results.refuse(clash, "home", "an earlier row gives this match another score")
+        order = np.lexsort((results.texts("away"), results.texts("home"), keys[0]))
+        return order[~repeated[order]]
+
+    def _known(self, frame: Columns, kickoff: Ints, teams: Ints, labels: Texts) -> dict[str, Any]:
+        early = np.array([preclosing_time(moment) for moment in kickoff.tolist()], int)
+        return {
+            "kickoff": kickoff,
+            "teams": teams,
+            "league": np.array([self._pools.get(label, label) for label in labels], str),
+            "neutral": frame.flags("neutral"),
+            "closed_doors": frame.flags("closed_doors"),
+            "tournament": frame.texts("tournament"),
+            "rank": _pair(frame, "rank"),
+            "anchor": _consensus(frame, "odds", early),
+        }
+
+
+def _goals(results: Columns) -> Floats:
+    """NaN for a match that has not been played."""
+    goals = _pair(results, "goals")
+    names = [f"{side}_goals" for side in SIDES]
+    unplayed = (results.texts(names[0]) == "") & (results.texts(names[1]) == "")
+    for name, column in zip(names, goals.T, strict=True):
+        sound = (column <= _MOST_GOALS) & (column == column.round())
+        results.refuse(~sound & ~unplayed, name, "give both scores as whole numbers, or neither")
+    return goals
+
+
+def _pair(frame: Columns, name: str) -> Floats:
+    pair = np.column_stack([frame.numbers(f"{side}_{name}") for side in SIDES])
+    return np.where(pair >= 0, pair, np.nan)
+
+
+def _leagues(frame: Columns) -> Texts:
+    """A table with tournaments, neutral venues and no leagues is one of internationals."""
+    if "league" not in frame and "tournament" in frame and "neutral" in frame:
+        friendly = frame.texts("tournament") == "Friendly"
+        return np.where(friendly, FRIENDLY, INTERNATIONAL).astype(object)
+    codes = [name.upper() if name.upper() in LEAGUES else name for name in frame.texts("league")]
+    return np.array(codes, object)
+
+
+def _pools(labels: Texts, teams: Ints) -> dict[str, str]:
+    """Leagues under the user's own names are learned as one wherever they share a team."""
+    codes, names = pd.factorize(labels)
+    own = np.array([name not in LEAGUES for name in names])[codes]
+    ends = codes[own].repeat(2), teams[own].ravel() + len(names)
+    links = coo_array((np.ones(len(ends[0])), ends), (len(names) + int(teams.max()) + 1,) * 2)
+    groups = connected_components(links, directed=False)[1][: len(names)].tolist()
+    return {name: names[groups.index(group)] for name, group in zip(names, groups, strict=True)}
+
+
+def _consensus(frame: Columns, prefix: str, at: Ints) -> Consensus:
+    """The odds given stand for the whole market."""
+    outcome, total = (
+        fair(np.column_stack([frame.numbers(f"{prefix}_{each}") for each in selections]))
+        for selections in (("home", "draw", "away"), ("over", "under"))
+    )
+    priced = ~np.isnan(outcome[:, 0])
+    return Consensus.of(
+        len(frame),
+        outcome=outcome,
+        total_line=np.where(np.isnan(total[:, 0]), np.nan, 2.5),
+        over=total[:, 0],
+        books=priced * QUORUM,
+        at=priced * at,
+    )
