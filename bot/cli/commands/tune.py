@@ -1,0 +1,76 @@
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from bot.cli.commands.backtest import Fills
+from bot.cli.context import opened
+from bot.cli.options import AsJson, Last, Leagues, Lineups, date_option, league_codes, listed
+from bot.cli.output import print_json, say
+from strategies.vocabulary.errors import ConfigError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def tune(
+    context: typer.Context,
+    leagues: Leagues,
+    first: Annotated[date, date_option("--from", "The first date of the validation period.")],
+    last: Last,
+    test_from: Annotated[
+        date | None, date_option("--test-from", "Where the test starts. Default: the last third.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="M", help="Tune this model.")] = None,
+    account: Annotated[
+        str | None, typer.Option(metavar="A", help="Tune this account's threshold.")
+    ] = None,
+    only: Annotated[
+        str | None, typer.Option(metavar="S[,S]", help="Search only these settings of the model.")
+    ] = None,
+    lineups: Lineups = None,
+    fills: Annotated[Fills, typer.Option(help="As in a backtest.")] = Fills.ATTAINABLE,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes. By default, one to a core.")
+    ] = None,
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Search on this Dask cluster.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Choose settings on a validation period, and score them once on a later one."""
+    from bot.reports.records import notices
+    from bot.tuning import models, report, thresholds
+    from bot.tuning.study import Study, periods
+    from storage.journal import labels
+
+    if not model and (only or not account):
+        raise ConfigError("Say what to tune: --model (which --only needs), --account, or both.")
+    here = opened(context)
+    config = here.config
+    if account and account not in config.accounts:
+        raise ConfigError(f"There is no account {account!r}. Use {', '.join(config.accounts)}.")
+    if account and model and model != (uses := config.accounts[account].model):
+        raise ConfigError(f"The account {account} uses {uses}. Give --model {uses}, or none.")
+    dates = periods(first, test_from, last)
+    study = Study(here.db_path, league_codes(leagues), *dates, lineups, jobs, dask)
+
+    tuned = threshold = None
+    if model:
+        tuned = models.tune_model(here.db, config, model, study, listed(only) if only else ())
+        config = models.with_settings(config, model, tuned.settings)
+    if account:
+        threshold = thresholds.tune_threshold(config, account, study, fills.value)
+    if as_json:
+        found = {
+            "model": tuned,
+            "account": threshold,
+            "config": report.config_lines(tuned, threshold),
+        }
+        print_json(
+            {"validation": study.validation, "test": study.test, **found, "labels": labels(here.db)}
+        )
+    else:
+        for notice in notices(labels(here.db)):
+            say(notice)
+        report.print_tuning(study, tuned, threshold)
