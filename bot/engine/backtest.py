@@ -52,7 +52,7 @@ def backtest(
     source = choose_lineups(history, leagues, start, end, lineups)
     chosen = {}
     for name in accounts:
-        rules = config.accounts[_account_name(config, name)]
+        rules = config.accounts[account_name(config, name)]
         keeps_own = not lineups and (replayed or "lineups" in rules.model_fields_set)
         own = rules.lineups if keeps_own or not source else source
         chosen[name] = rules.model_copy(update={"lineups": own, "enabled": True})
@@ -90,7 +90,7 @@ def _passes(db: Database, account: str, matches: int) -> dict[str, int]:
     return counts | {"no price in the account's window": unmet} if unmet else counts
 
 
-def _account_name(config: Config, name: str) -> str:
+def account_name(config: Config, name: str) -> str:
     if name not in config.accounts:
         near = get_close_matches(name, config.accounts, n=1)
         cure = (

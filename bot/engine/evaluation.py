@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Protocol
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from bot.engine.sources import choose_lineups
 from bot.engine.tutor import Tutor
 from storage.database import Database, reading
 from storage.history.horizon import Horizon
+from strategies.forecast import Forecasts
 from strategies.market.consensus import consensus
+from strategies.model import Model
 from strategies.registry import model_class
 from strategies.scoring.forecasts import outcomes
 from strategies.vocabulary.books import AVERAGE, BET365
@@ -24,6 +27,14 @@ from strategies.vocabulary.tables import Consensus, Fixtures, Floats, Ints, Play
 from strategies.vocabulary.times import LINEUP_LEAD, day_start, preclosing_time, span
 
 CLOSE = "reference close"
+
+
+class Forecaster(Protocol):
+    """A model, and whatever teaches it up to the time of each forecast."""
+
+    model: Model
+
+    def forecast(self, fixtures: Fixtures, now: int) -> Forecasts: ...
 
 
 @dataclass(frozen=True)
@@ -80,7 +91,7 @@ def evaluate(
         )
 
 
-def walk(tutor: Tutor, played: Played) -> Walk:
+def walk(tutor: Forecaster, played: Played) -> Walk:
     """Forecast at the announcement if the model uses lineups, else at the pre-closing time."""
     announced = played.announced & tutor.model.uses_lineups
     early = np.array([preclosing_time(kickoff) for kickoff in played.kickoff.tolist()])

@@ -42,6 +42,15 @@ class Table:
     def columns(self) -> dict[str, Any]:
         return dict(vars(self))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to a worker process, blank columns would otherwise be written out in full."""
+        blank = {n: (c.flat[:1], c.shape) for n, c in vars(self).items() if _is_blank(c)}
+        return _restored, (
+            type(self),
+            {n: c for n, c in vars(self).items() if n not in blank},
+            blank,
+        )
+
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))
 
@@ -62,6 +71,10 @@ def _repeated(one: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     column: NDArray[Any] = np.ndarray(shape, one.dtype, one, 0, (0,) * len(shape))
     column.flags.writeable = False
     return column
+
+
+def _restored(kind: type[Table], filled: dict[str, Any], blank: dict[str, Any]) -> Table:
+    return kind(**filled, **{name: _repeated(*filler) for name, filler in blank.items()})
 
 
 def _is_blank(column: Any) -> bool:
