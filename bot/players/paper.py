@@ -33,6 +33,7 @@ from strategies.vocabulary.tables import STARTERS
 from strategies.vocabulary.times import DAY, FOREVER, span
 
 Fills = Literal["early", "attainable"]
+FILLS: tuple[Fills, ...] = ("early", "attainable")
 PLAYER_MODELS = ("skellam-full", "skellam-adj", "skellam-raw")
 # Stakes are whole cents, so the paper's one unit is made large enough for that not to matter.
 _UNIT = 1000
@@ -116,7 +117,7 @@ def reproduce(
         with closing(run.db):
             return sorted(build_report(run.db).accounts, key=lambda each: names.index(each.name))
 
-    reports = {fills: traded(fills) for fills in ("early", "attainable")}
+    reports = {fills: traded(fills) for fills in FILLS}
     assert isinstance(records.untaught, SkellamFull)
     return Paper(
         labels=labels(db),

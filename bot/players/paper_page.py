@@ -78,8 +78,8 @@ def _scores(paper: Paper) -> Iterator[Section]:
     pairs = [
         (x.model, x.against, *_ends(x.brier)) for x in card.differences if x.against in compared
     ]
-    header = ("Model", "Against", "Brier difference", "95% interval")
-    yield Section("Paired differences", header, pairs, 2, "Below zero, the model is better.")
+    columns = ("Model", "Against", "Brier difference", "95% interval")
+    yield Section("Paired differences", columns, pairs, 2, "Below zero, the model is better.")
 
 
 def _ends(difference: Difference) -> tuple[str, str]:

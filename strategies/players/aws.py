@@ -52,7 +52,8 @@ class Snapshot:
 
     def raw(self, players: Ints) -> Floats:
         """RWS less the average. Anyone unknown is 0."""
-        return self.rws[self.slots_of(players)] - self.raw_average
+        above: Floats = self.rws[self.slots_of(players)] - self.raw_average
+        return above
 
 
 class Batch(NamedTuple):
@@ -64,8 +65,8 @@ class Batch(NamedTuple):
     players: Ints
     league: Ints
     plain: Floats
-    rating: Floats  # as AWS sees it
     venue: Floats  # a half at home, less a half away, nought on neutral ground
+    rating: Floats  # as AWS sees it
     share: Floats
 
 
@@ -108,10 +109,11 @@ class Sums:
         cells = slots * self.width + batch.league
         for row, term in enumerate(terms):
             np.add.at(self.by_league[row].reshape(-1), cells, term)
-        for row, amount in enumerate((*terms, float(sign), sign * batch.plain)):
+        amounts: tuple[Floats | float, ...] = (*terms, float(sign), sign * batch.plain)
+        for row, amount in enumerate(amounts):
             np.add.at(self.by_player[row], slots, amount)
-        self.venue_squares += terms[1] @ batch.venue
-        self.venue_ratings += terms[1] @ batch.rating
+        self.venue_squares += float(terms[1] @ batch.venue)
+        self.venue_ratings += float(terms[1] @ batch.rating)
         np.add.at(self.fixtures, batch.fixtures, sign)
 
     def _grow(self, spare: int) -> None:

@@ -94,7 +94,8 @@ class _Choices:
 
     def losses(self, logit: Logit) -> Floats:
         effects = np.array([list(side.values()) for side in (logit.attacking, logit.defending)])
-        return -self._logs(logit.base, effects)[self.situation, self.chosen]
+        losses: Floats = -self._logs(logit.base, effects)[self.situation, self.chosen]
+        return losses
 
     def mean(self, losses: Floats, rows: Flags) -> float:
         return float(np.average(losses[rows], weights=self.count[rows]))
@@ -139,13 +140,13 @@ def _fit(
     surplus = (choices.count * (losses[1] - losses[3] - gain))[held]
     by_match = np.bincount(np.unique(choices.match[held], return_inverse=True)[1], surplus)
     tested = int(choices.count[held].sum())
-    means = [choices.mean(each, held) for each in losses]
+    blind, alone, paired, fitted = (choices.mean(each, held) for each in losses)
     error = float(np.linalg.norm(by_match)) / tested
-    check = Check(kind, int(choices.count.sum()), tested, *means, gain, error)
+    check = Check(kind, int(choices.count.sum()), tested, blind, alone, paired, fitted, gain, error)
     return choices.fit(fold >= 0, penalties, penalty), check
 
 
-def _pair_design(penalties: Mapping[str, float]) -> tuple[Floats, Floats]:
+def _pair_design(penalties: Mapping[str, float]) -> tuple[csr_array, Floats]:
     """The 625 pairs of positions against the terms named, and each term's penalty."""
     attacker, other = np.divmod(np.arange(_SIZE**2), _SIZE)
     (line, lane), (other_line, other_lane) = np.divmod(attacker, 5), np.divmod(other, 5)

@@ -30,9 +30,9 @@ from strategies.vocabulary.times import DAY
 
 EXPECTED_NOTE = "priced from the expected elevens"
 
-# The published fit, and a term for closed doors so that they stay out of home advantage.
+# The published fit, and intercepts for closed doors, so that those stay out of home advantage.
 _PRIOR = regression.Prior(
-    mean=np.column_stack([regression.PUBLISHED, (0, 0)]),
+    mean=np.column_stack([regression.PUBLISHED, regression.PUBLISHED[:, 0]]),
     precision=np.tile(np.array([0.1, 0.1, 0.05, 0.15]) ** -2, (2, 1)),
     signs=np.array([[0.0, 1, 1, 0], [0, -1, -1, 0]]),
 )
@@ -58,8 +58,7 @@ class _Scales(NamedTuple):
 
     def design(self, starters: Floats, bench: Floats, closed_doors: Flags) -> Floats:
         bench = np.where(np.isnan(bench), self.bench_slope * starters, bench)
-        ones = np.ones(len(starters))
-        return np.stack([ones, starters / self.starters, bench / self.bench, closed_doors])
+        return np.stack([~closed_doors, starters / self.starters, bench / self.bench, closed_doors])
 
 
 @dataclass(kw_only=True)

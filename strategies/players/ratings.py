@@ -5,14 +5,15 @@ Each day adds its new matches to the sums and takes out those that have expired.
 
 import heapq
 from bisect import bisect_right
-from itertools import count
+from itertools import count, pairwise
+from typing import Any
 
 import numpy as np
 
 from strategies.players.aws import Batch, Snapshot, Sums
 from strategies.players.weighting import Weighting
 from strategies.vocabulary.tables import NOBODY, Ints, Played
-from strategies.vocabulary.times import DAY, FOREVER, day_start
+from strategies.vocabulary.times import DAY, DAY_STARTS, FOREVER, day_start
 
 __all__ = ["YEAR", "PlayerRatings", "Snapshot", "Weighting"]
 
@@ -76,24 +77,31 @@ class PlayerRatings:
 
     def _split(self, played: Played) -> list[Batch]:
         rated = np.isfinite(played.ratings) & (played.players != NOBODY)
-        rows = np.flatnonzero(rated.any(axis=(1, 2)))
+        sizes = rated.sum(axis=2)
+        rows = np.flatnonzero(sizes.any(axis=1))
         if not len(rows):
             return []
-        league = np.zeros(len(played), np.intp)
-        codes = played.league[rows].tolist()
-        league[rows] = [self._leagues.setdefault(code, len(self._leagues)) for code in codes]
-        match, side, _ = np.nonzero(rated)
-        plain = played.ratings[rated].astype(float)
-        rating, share = self.weighting.lessons(played, rated)
-        venue = (0.5 - side) * ~(played.neutral | played.closed_doors)[match]
-        columns = (played.players[rated], league[match], plain, rating, venue, share)
-        taught, days = played.taught[rows].tolist(), map(day_start, played.kickoff[rows].tolist())
-        keys = list(zip(taught, days, strict=True))
-        cuts = [i for i in range(len(keys)) if i == 0 or keys[i] != keys[i - 1]]
-        edges = [*np.searchsorted(match, rows[cuts]).tolist(), len(match)]
+        codes, counts = played.league[rows].tolist(), sizes[rows].sum(axis=1)
+        leagues = np.array([self._leagues.setdefault(code, len(self._leagues)) for code in codes])
+        venues = np.outer(~(played.neutral | played.closed_doors), (0.5, -0.5))
+        columns: tuple[Any, ...] = (
+            played.players[rated],
+            leagues.repeat(counts),
+            played.ratings[rated].astype(float),
+            venues.ravel().repeat(sizes.ravel()),
+            *self.weighting.lessons(played, rated),
+        )
+        taught, days = played.taught[rows], (played.kickoff[rows] - DAY_STARTS) // DAY
+        cuts = [0, *(np.flatnonzero(np.diff(taught) | np.diff(days)) + 1).tolist(), len(rows)]
+        edges = np.append(0, counts.cumsum())[cuts].tolist()
         return [
-            Batch(*keys[cut], league[rows[cut:end]], *(column[a:b] for column in columns))
-            for cut, end, a, b in zip(cuts, [*cuts[1:], len(keys)], edges, edges[1:], strict=False)
+            Batch(
+                int(taught[first]),
+                day_start(int(played.kickoff[rows[first]])),
+                leagues[first:last],
+                *[column[a:b] for column in columns],
+            )
+            for (first, last), (a, b) in zip(pairwise(cuts), pairwise(edges), strict=True)
         ]
 
 

@@ -14,8 +14,8 @@ from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.leagues import league_of
 from strategies.vocabulary.tables import Fixtures, Floats, Ints, Played, Table
 
-# Both rates' intercepts, then what closed doors add to them.
-_SHARED_MEAN = np.array([*PUBLISHED[:, 0], 0, 0])
+# Both rates' intercepts, with a crowd and then behind closed doors.
+_SHARED_MEAN = np.tile(PUBLISHED[:, 0], 2)
 _SHARED_PRECISION = np.array([0.1, 0.1, 0.15, 0.15]) ** -2
 # About what a division is worth in log scoring rate.
 _TIER_GAP = 0.25
@@ -44,6 +44,7 @@ class SkellamTeam(Model):
         self._leagues: dict[str, int] = {}
         self._shared = _SHARED_MEAN
         self._strengths: dict[int, float] = {}
+        self._covered: set[str] = set()  # the leagues with enough history
         self._fitted: int | None = None
 
     def history_from(self, now: int) -> int:
@@ -76,13 +77,9 @@ class SkellamTeam(Model):
         level, gap = (_grounds(fixtures) @ self._shared).T, np.stack([home - away, away - home])
         return priced(fixtures, level + gap, level - gap, ready)
 
-    _covered = frozenset[str]()
-
     def _fit(self, results: _Results, now: int) -> None:
         played = np.bincount(results.league, minlength=len(self._leagues))
-        self._covered = frozenset(
-            c for c, i in self._leagues.items() if played[i] >= FEWEST_MATCHES
-        )
+        self._covered = {c for c, i in self._leagues.items() if played[i] >= FEWEST_MATCHES}
         teams, sides = np.unique(results.teams, return_inverse=True)
         weights = recency(results.kickoff, now, self.decay)
         mean = np.concatenate([_SHARED_MEAN, self._expected(results, sides, weights)])
@@ -113,7 +110,7 @@ class SkellamTeam(Model):
 
 def _grounds(fixtures: Fixtures) -> Floats:
     grounds = np.tile(np.eye(2), (len(fixtures), 1, 2))
-    grounds[~fixtures.closed_doors, :, 2:] = 0
+    grounds[fixtures.closed_doors, :, :2] = grounds[~fixtures.closed_doors, :, 2:] = 0
     return grounds
 
 
@@ -128,7 +125,7 @@ def _curve(results: _Results, sides: Ints, weights: Floats, point: Floats) -> Cu
     slope, rate, both = weights * each.slope, weights * each.rate, first + second
 
     def by_team(amount: Floats) -> Floats:
-        return np.bincount(home, amount, size) - np.bincount(away, amount, size)
+        return np.asarray(np.bincount(home, amount, size) - np.bincount(away, amount, size), float)
 
     gradient = by_team(slope[0] - slope[1])
     gradient[:4] = first @ slope[0] + second @ slope[1]

@@ -34,17 +34,17 @@ class Weighting:
 
     def lessons(self, played: Played, rated: Flags) -> tuple[Floats, Floats]:
         """The ratings at these places as AWS takes them, and the weight of each when fresh."""
-        match, side, _ = np.nonzero(rated)
-        rating, share = played.ratings[rated].astype(float), np.ones(len(match))
+        rating, sizes = played.ratings[rated].astype(float), rated.sum(axis=2).ravel()
+        share: Floats = np.ones(len(rating))
         if self.by_minutes:
             share = np.clip(np.nan_to_num(played.minutes[rated], nan=90).astype(float), 1, 90) / 90
-        own = 2 * match + side
-        total, weight = (
-            np.bincount(own, each, 2 * len(played)) for each in (share * rating, share)
-        )
-        # A side with no ratings at all is taken to have played as well as the other.
-        other = np.where(weight[own ^ 1] > 0, own ^ 1, own)
-        return rating - self.opposition * total[other] / weight[other], share
+        if self.opposition:
+            sides = np.arange(len(sizes)).repeat(sizes)
+            total, weight = (np.bincount(sides, x, len(sizes)) for x in (share * rating, share))
+            # A side with no ratings at all is taken to have played as well as the other.
+            other = np.where(sizes[sides ^ 1] > 0, sides ^ 1, sides)
+            rating -= self.opposition * total[other] / weight[other]
+        return rating, share
 
 
 PUBLISHED = Weighting()

@@ -47,8 +47,11 @@ def encounters(events: list[Json]) -> Iterator[Encounter | None]:
             # Whoever loses a header is recorded as duelling, even if his side has the ball.
             header = event.get("duel", {}).get("type", {}).get("name") == "Aerial Lost"
             attacking = header and event["possession_team"]["id"] == team
-            pair = [(shapes[each["team"]["id"]], each["player"]["id"]) for each in (other, event)]
-            yield duel(*pair[attacking], *pair[not attacking])
+            attack, defence = (event, other) if attacking else (other, event)
+            yield duel(
+                *(shapes[attack["team"]["id"]], attack["player"]["id"]),
+                *(shapes[defence["team"]["id"]], defence["player"]["id"]),
+            )
 
 
 def _opponent(event: Json, by_id: dict[str, Json]) -> Json | None:
