@@ -88,9 +88,9 @@ class OddsApi(Source):
 
     base_url: BaseUrl = "https://api.the-odds-api.com/v4"
     competitions: dict[League, str] = Field(default={})
-    regions: tuple[Literal["eu", "uk", "us", "us2", "au"], ...] = Field(("eu",), min_length=1)
+    regions: tuple[Literal["eu", "uk", "us", "us2", "au"], ...] = Field(default=("eu",), min_length=1)
     bookmakers: tuple[str, ...] = ()
-    markets: tuple[Literal["h2h", "totals", "spreads"], ...] = Field(("h2h",), min_length=1)
+    markets: tuple[Literal["h2h", "totals", "spreads"], ...] = Field(default=("h2h",), min_length=1)
 
 
 class Internationals(Source):

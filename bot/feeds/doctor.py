@@ -26,10 +26,8 @@ class Finding(NamedTuple):
 def examine(config: Config, db_path: Path) -> list[Finding]:
     once = config.feeds.model_copy(update={"retries": 0})
     with open_feeds(once, db_path, WallClock()) as feeds, ThreadPoolExecutor(16) as pool:
-        tried = pool.map(
-            lambda named: _feed(*named, feeds.get(named[0]), config.leagues),
-            config.feeds.sources().items(),
-        )
+        sources = config.feeds.sources()
+        tried = pool.map(lambda n: _feed(n, sources[n], feeds.get(n), config.leagues), sources)
         return [*_leagues(config, feeds), *_accounts(config, feeds), *tried, *_alerts(config)]
 
 

@@ -15,7 +15,9 @@ from bot.feeds.lineups import with_lineup
 from bot.feeds.prices import quote, read_odds
 from bot.feeds.transport import ROBOT
 from bot.text import decode
-from storage.identity.names import plain
+from storage.identity.names import Grade, likeness
+from storage.nations import nation
+from strategies.vocabulary.leagues import INTERNATIONAL
 from strategies.vocabulary.observations import Market, Named, Pick, Sighting, Teamsheet
 from strategies.vocabulary.times import DAY
 
@@ -46,7 +48,10 @@ class PageFeed(Feed):
         seen_at, rows = self._rows()
         found: dict[Target, list[Tag]] = defaultdict(list)
         for row in rows:
-            fitting = [target for target in targets if self._is_about(row, target)]
+            first, second = self._teams(row)
+            fitting = [
+                t for t in targets if self._same(first, t.home) and self._same(second, t.away)
+            ]
             if len(fitting) == 1:
                 found[fitting[0]].append(row)
         for target in (target for target in targets if seen_at < target.kickoff):
@@ -101,9 +106,11 @@ class PageFeed(Feed):
     def _teams(self, row: Tag) -> tuple[str, str]:
         return _text(row, self._page.home), _text(row, self._page.away)
 
-    def _is_about(self, row: Tag, target: Target) -> bool:
-        home, away = (self._page.names.get(name, name) for name in self._teams(row))
-        return _same(home, target.home) and _same(away, target.away)
+    def _same(self, shown: str, known: str) -> bool:
+        name = self._page.names.get(shown, shown)
+        if self._page.league == INTERNATIONAL:
+            return nation(name) == nation(known)
+        return likeness(name, known).grade >= Grade.CLOSE
 
     def _read_row(self, row: Tag, sighting: Sighting, into: Fetched) -> Sighting:
         page = self._page
@@ -122,10 +129,6 @@ class PageFeed(Feed):
                 into.leave_out("lineup", sighting, "it is marked as confirmed but names nobody")
             return with_lineup(sighting, home, away, into)
         return sighting
-
-
-def _same(shown: str, known: str) -> bool:
-    return plain(shown) == plain(known)
 
 
 def _found(row: Tag, css: str) -> list[Tag]:

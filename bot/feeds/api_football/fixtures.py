@@ -62,13 +62,6 @@ class Picked(Player):
     pos: str | None = at("player", "pos", default=None)
     grid: str | None = at("player", "grid", default=None)
 
-    def pick(self, formation: str) -> Pick:
-        coarse = from_code(self.pos or "")
-        fine = from_grid(formation, self.grid) if self.grid else ""
-        # Grids are sometimes wrong, so they neither make nor unmake a keeper.
-        keepers = {coarse == KEEPER, fine == KEEPER}
-        return Pick(self.named(), coarse if coarse and len(keepers) > 1 else fine or coarse)
-
 
 class Sheet(Wire):
     team: str = at("team", "id")
@@ -78,9 +71,19 @@ class Sheet(Wire):
 
     def teamsheet(self) -> Teamsheet:
         formation = formation_name(self.formation or "")
-        starters = tuple(player.pick(formation) for player in self.starters or ())
+        players = self.starters or []
+        starters = tuple(map(Pick, map(Picked.named, players), _positions(players, formation)))
         bench = tuple(Pick(player.named()) for player in self.substitutes or ())
         return Teamsheet(starters, bench, formation)
+
+
+def _positions(starters: list[Picked], formation: str) -> list[str]:
+    """Grids can be wrong. They are believed if they fill the pitch and agree about the keeper."""
+    coarse = [from_code(player.pos or "") for player in starters]
+    fine = [from_grid(formation, player.grid or "") for player in starters]
+    filled = len(set(fine) - {""}) == len(starters)
+    agreed = all((c == KEEPER) == (f == KEEPER) for c, f in zip(coarse, fine, strict=True) if c)
+    return fine if filled and agreed else coarse
 
 
 class Line(Player):

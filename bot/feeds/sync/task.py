@@ -38,7 +38,8 @@ class Task(ABC):
 
     def report(self, db: Database, fault: FeedFault | None = None) -> None:
         done, total, note = self.survey(db)
-        note = " ".join(filter(None, (fault and f"Held up: {fault}", self._passed_over(), note)))
+        held_up = f"Held up: {fault}" if fault else ""
+        note = " ".join(filter(None, (held_up, self._passed_over(), note)))
         self.progress = self.progress._replace(done=done, total=total, note=note)
         self._watch(self.progress)
         if self.progress != self._saved:
