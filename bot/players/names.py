@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz import fuzz, process
 
 from bot.players.records import Records
-from storage.identity.names import plain
+from storage.identity.words import plain
 from strategies.vocabulary.errors import DataError
 
 _SUGGESTIONS = 5
