@@ -1,11 +1,20 @@
 """The one interface that every model has."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any, ClassVar
 
 from strategies.forecast import Forecasts
+from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.tables import Fixtures, Played
+from strategies.vocabulary.times import FOREVER
+
+
+def setting(default: float, low: float, high: float, tune: tuple[float, ...] = ()) -> Any:
+    """A number within limits, with the values that `teamsheet tune` tries beside the default."""
+    tuned = {"tune": tuple(sorted({default, *tune}))} if tune else {}
+    return field(default=default, metadata={"limits": (low, high), **tuned})
 
 
 @dataclass(kw_only=True)
@@ -15,16 +24,21 @@ class Model(ABC):
     A forecast depends only on the lessons, the fixture and the trading day. It must not matter
     how lessons were split between calls, which fixtures share a call, or what was forecast
     before: that is what makes a backtest, the daemon and a restarted daemon agree.
-
-    A setting with `metadata={"tune": (values...)}` is searched by `teamsheet tune`.
     """
 
     uses_lineups: ClassVar[bool] = False
     uses_odds: ClassVar[bool] = False
 
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if "limits" in each.metadata:
+                value, (low, high) = getattr(self, each.name), each.metadata["limits"]
+                if not (isinstance(value, Real) and low <= value <= high):
+                    raise ConfigError(f"{each.name} must be {low:g} to {high:g}, not {value!r}.")
+
     def history_from(self, now: int) -> int:
         """The earliest kick-off that can affect a forecast made at this time or later."""
-        return -(2**53)
+        return -FOREVER
 
     @abstractmethod
     def learn(self, played: Played) -> None:

@@ -27,7 +27,12 @@ def loopback_only(monkeypatch, tmp_path):
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-    for name in ("API_FOOTBALL_KEY", "ODDS_API_KEY", "TEAMSHEET_WEB_TOKEN"):
+    for name in (
+        "API_FOOTBALL_KEY",
+        "ODDS_API_KEY",
+        "TEAMSHEET_WEB_TOKEN",
+        "TEAMSHEET_HEARTBEAT_URL",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -31,7 +31,7 @@ Lineups = Annotated[
     typer.Option(
         "--lineups",
         metavar="SOURCE",
-        help="Whose lineups and ratings to use. SOURCE+house takes the house rating.",
+        help="Whose lineups and ratings to use. SOURCE+house takes the house rating; or none.",
     ),
 ]
 

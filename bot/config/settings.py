@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from bot.config.accounts import DEFAULT_ACCOUNTS, Account, ModelName
 from bot.config.alerts import Alerts
@@ -40,11 +40,11 @@ class Config(Section):
     leagues: tuple[Annotated[str, AfterValidator(_league_code)], ...] = Field(
         default=TOP_FIVE, min_length=1
     )
+    feeds: Feeds = Feeds()
     accounts: dict[str, Account] = Field(default={}, validate_default=True)
     models: Annotated[dict[ModelName, dict[str, Any]], AfterValidator(checked)] = Field(default={})
     coefficients: Coefficients = Coefficients()
     trading: Trading = Trading()
-    feeds: Feeds = Feeds()
     polling: Polling = Polling()
     alerts: Alerts = Alerts()
     web: Web = Web()
@@ -58,6 +58,22 @@ class Config(Section):
         return DEFAULT_ACCOUNTS | {
             name: DEFAULT_ACCOUNTS.get(name, {}) | rules if isinstance(rules, dict) else rules
             for name, rules in given.items()
+        }
+
+    @field_validator("accounts")
+    @classmethod
+    def _on_a_live_source(
+        cls, accounts: dict[str, Account], info: ValidationInfo
+    ) -> dict[str, Account]:
+        """With ESPN switched off, an account that names no source takes the other one."""
+        if info.data.get("feeds", Feeds()).espn.enabled:
+            return accounts
+        return {
+            name: Account.model_construct(
+                rules.model_fields_set,
+                **dict(rules) | {"lineups": "api-football"} | rules.model_dump(exclude_unset=True),
+            )
+            for name, rules in accounts.items()
         }
 
     @property

@@ -54,7 +54,7 @@ def backtest(
     for name in accounts:
         rules = config.accounts[account_name(config, name)]
         keeps_own = not lineups and (replayed or "lineups" in rules.model_fields_set)
-        own = rules.lineups if keeps_own or not source else source
+        own = rules.lineups if keeps_own else lineups or source or rules.lineups
         chosen[name] = rules.model_copy(update={"lineups": own, "enabled": True})
     config = config.model_copy(update={"accounts": chosen, "leagues": tuple(leagues)})
 

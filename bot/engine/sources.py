@@ -9,6 +9,7 @@ from strategies.vocabulary.errors import DataError
 from strategies.vocabulary.times import FOREVER
 
 HOUSE = "+house"
+NO_LINEUPS = "none"
 
 
 class RatingSource(NamedTuple):
@@ -28,6 +29,8 @@ def choose_lineups(
 
     Among sources that cover it about equally, the one with the longest past wins.
     """
+    if wanted == NO_LINEUPS:
+        return None
     covered = coverage(db, leagues, start, end)
     if wanted:
         if RatingSource.parse(wanted).name not in covered:

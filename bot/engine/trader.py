@@ -56,7 +56,7 @@ class Trader:
         self._pass([m for m in due if m.placeholder], moment.now, "kick-off time not fixed")
         due = [match for match in due if not match.placeholder]
         unnamed, unlinked = [], []
-        if self.rules.window == "lineups" and self.tutor.model.uses_lineups:
+        if self.rules.window == "lineups" and self.tutor.lineups:
             unnamed = [match for match in due if match.lineups_at is None]
             due = [match for match in due if match.lineups_at is not None]
             if due:

@@ -7,6 +7,7 @@ import numpy as np
 from bot.config.settings import Config
 from bot.engine.lessons import load_played
 from bot.engine.models import configured_model
+from bot.engine.sources import NO_LINEUPS
 from storage.database import Database
 from storage.history import timeline
 from storage.history.horizon import Horizon
@@ -41,7 +42,7 @@ class Tutor:
         self._read_ahead = read_ahead
         self.name = name
         self._forget()
-        self.lineups = lineups if self.model.uses_lineups else None
+        self.lineups = lineups if self.model.uses_lineups and lineups != NO_LINEUPS else None
 
     def teach(self, now: int, batch: int = FOREVER) -> None:
         day = day_start(now)

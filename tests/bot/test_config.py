@@ -75,3 +75,8 @@ def test_a_missing_file_is_one_line(tmp_path):
     done = teamsheet("--config", tmp_path / "absent.toml", "bets", ok=False)
     assert done.stderr.count("\n") == 1
     assert "absent.toml" in done.stderr
+
+
+def test_without_espn_accounts_take_the_keyed_source(loaded):
+    accounts = loaded('feeds.espn.enabled = false\naccounts.flat.lineups = "whoscored"').accounts
+    assert (accounts["kelly"].lineups, accounts["flat"].lineups) == ("api-football", "whoscored")
