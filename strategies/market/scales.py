@@ -1,7 +1,8 @@
 """The scales on which prices are learned and moved.
 
 Match odds are two numbers: supremacy, log(p_home / p_away), and the draw's level,
-log(p_draw / sqrt(p_home * p_away)). A totals price on any line is one: the expected goals.
+log(p_draw / sqrt(p_home * p_away)). A totals price on any line is one: the log of its
+expected goals. The last two are measured from what is usual at that supremacy.
 """
 
 import numpy as np
@@ -9,20 +10,33 @@ from scipy.special import gammaincinv
 
 from strategies.vocabulary.tables import Consensus, Floats
 
-_LOG_SHARES = np.array([[0.5, 0.0, -0.5], [0.0, 1.0, 0.0]])
+SCALES = ("supremacy", "draw", "goals")
+SUPREMACY, DRAW, GOALS = range(3)
+
+_LOG_SHARES = np.array([0.5, 0.0, -0.5])
+_EVEN_GOALS = 2.5
 
 
 def supremacy(outcome: Floats) -> Floats:
     return np.log(outcome[:, 0] / outcome[:, 2])
 
 
-def draw_level(outcome: Floats) -> Floats:
-    return np.log(outcome[:, 1] / np.sqrt(outcome[:, 0] * outcome[:, 2]))
+def position(consensus: Consensus) -> Floats:
+    """(n, SCALES): where each price stands. NaN on a scale whose market is missing."""
+    outcome = consensus.outcome
+    lead = supremacy(outcome)
+    draw = np.log(outcome[:, 1] / np.sqrt(outcome[:, 0] * outcome[:, 2])) - _usual_draw(lead)
+    return np.column_stack([lead, draw, np.log(expected_goals(consensus) / usual_goals(lead))])
 
 
-def odds_factors(supremacies: Floats, draw_levels: Floats) -> Floats:
-    """Home, draw and away in the right proportions. A move on both scales multiplies by these."""
-    return np.exp(supremacies[:, None] * _LOG_SHARES[0] + draw_levels[:, None] * _LOG_SHARES[1])
+def outcome_at(place: Floats) -> Floats:
+    logs = place[:, SUPREMACY, None] * _LOG_SHARES
+    logs[:, 1] = place[:, DRAW] + _usual_draw(place[:, SUPREMACY])
+    return shares(np.exp(logs))
+
+
+def goals_at(place: Floats) -> Floats:
+    return np.asarray(np.exp(place[:, GOALS]) * usual_goals(place[:, SUPREMACY]))
 
 
 def expected_goals(consensus: Consensus) -> Floats:
@@ -36,8 +50,12 @@ def goal_tilt(supremacies: Floats, goals: Floats) -> Floats:
 
 
 def usual_goals(supremacies: Floats) -> Floats:
-    """What shapes the winning margins when nothing is known of the total. It prices no total."""
-    return 2.6 + 0.12 * np.minimum(supremacies**2, 25)
+    """A mismatch has more goals. This shapes winning margins, but never prices a total."""
+    return np.asarray(_EVEN_GOALS * np.exp(0.15 * (np.hypot(1, supremacies) - 1)))
+
+
+def _usual_draw(supremacies: Floats) -> Floats:
+    return np.asarray(-0.2 - 0.1 * (np.hypot(1, supremacies) - 1) - 0.025 * supremacies**2)
 
 
 def shares(weights: Floats) -> Floats:

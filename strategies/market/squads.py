@@ -1,0 +1,144 @@
+"""Who usually plays for each team, and what an eleven is worth beside the usual one.
+
+Everything is a difference from the usual eleven, so a team whose lineups are unknown, or start
+to arrive halfway through its history, is simply a team with no difference.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from strategies.market.beliefs import Slots, Store
+from strategies.market.seasons import FORGOTTEN, Situation
+from strategies.players.ratings import PlayerRatings
+from strategies.players.weighting import TUNED
+from strategies.vocabulary.tables import NOBODY, STARTERS, Fixtures, Flags, Floats, Ints, Played
+from strategies.vocabulary.times import DAY
+
+TERMS = ("rating", "stars", "regulars", "stalwarts", "rotation")
+_ROSTER = 32
+# A player's share of the starts or of the minutes, with each older match faded by this much.
+_LAST, _USUAL, _RECENT_MINUTES, _SEASON_MINUTES = range(4)
+_FADES = np.array([0.0, 0.88, 0.8, 0.97])
+_IN_MINUTES = np.array([False, False, True, True])
+_SIDES = np.array([1.0, -1.0])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    variance: float  # of a player's value, beyond what his rating and his minutes say
+    drift: float  # of that value, each time he comes in or drops out
+    last: float  # the expected eleven is this much the last one,
+    minutes: float  # this much those who have played most of late, and otherwise the usual one
+    rotation_noise: float  # what a changed side adds to the noise in its price
+
+
+class Worth(NamedTuple):
+    """An eleven beside the usual one. Each is (n, 2)."""
+
+    terms: dict[str, Floats]
+    value: Floats  # in supremacy, from what earlier prices said of these very players
+
+
+class Elevens(NamedTuple):
+    """Each side's roster, followed by anyone named who is not on it."""
+
+    players: Ints  # (n, 2, places)
+    is_named: Flags  # (n, 2, named, places)
+    shares: Floats  # (n, 2, places, fades)
+    weight: Floats  # (n, 2, fades): how many matches stand behind the shares
+    change: Floats  # (n, 2, places): the eleven less the usual one
+    doubt: Floats  # (n,): the variance of the two sides' values
+    rating: Floats  # (n, 2): the AWS of the starters
+    named: Worth  # as `expected` until the announcement
+    expected: Worth
+
+
+class Squads:
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.ratings = PlayerRatings(TUNED)
+        self._players = Slots()
+        self._value, self._variance = Store(0.0), Store(selection.variance)
+        self._roster = Store(np.full(_ROSTER, NOBODY))
+        self._shares = Store(np.zeros((_ROSTER, len(_FADES))))
+        self._weight, self._last_seen = Store(np.zeros(len(_FADES))), Store(-np.inf)
+
+    def elevens(self, fixtures: Fixtures, situation: Situation, now: int) -> Elevens | None:
+        """None if there is no lineup to go by in any of these fixtures."""
+        known = fixtures.kickoff[:, None] - self._last_seen[situation.teams] < FORGOTTEN * DAY
+        if not (known.any() or fixtures.announced.any()):
+            return None
+        players, is_named, shares = self._cast(fixtures.players, situation.teams, known)
+        weight = self._weight[situation.teams] * known[..., None]
+        usual, rules = shares[..., _USUAL], self.selection
+        expected = usual + rules.last * (shares[..., _LAST] - usual)
+        expected += rules.minutes * (shares[..., _RECENT_MINUTES] - usual)
+        starters = is_named[:, :, :STARTERS].any(axis=2)
+        named = np.where((fixtures.announced[:, None] & known)[..., None], starters, expected)
+        rating = self.ratings.at(now).adjusted(players, fixtures.league)
+        slots = self._players.find(players)
+        value, change = self._value[slots], named - usual
+        worths = (_worth(each, shares, weight, rating, value) for each in (named, expected))
+        doubt = (change**2 * self._variance[slots]).sum(axis=(1, 2))
+        total = (starters * rating).sum(axis=-1)
+        return Elevens(players, is_named, shares, weight, change, doubt, total, *worths)
+
+    def learn(
+        self, played: Played, teams: Ints, elevens: Elevens, error: Floats, variance: Floats
+    ) -> None:
+        """`error` is in each match's supremacy, and `variance` is that error's."""
+        if played.announced.any():
+            self._revalue(elevens, played.announced & np.isfinite(error), error, variance)
+            self._count(played, teams, elevens)
+
+    def _cast(self, named: Ints, teams: Ints, known: Flags) -> tuple[Ints, Flags, Floats]:
+        roster = self._roster[teams] * known[..., None]
+        listed = (named[..., None] == roster[:, :, None]) & (named != NOBODY)[..., None]
+        others = ~listed.any(axis=-1)
+        players = np.concatenate([roster, named * others], axis=-1)
+        own_place = np.eye(named.shape[-1], dtype=bool) & others[..., None]
+        shares = np.zeros((*players.shape, len(_FADES)))
+        shares[:, :, :_ROSTER] = self._shares[teams] * known[..., None, None]
+        return players, np.concatenate([listed, own_place], axis=-1), shares
+
+    def _revalue(self, elevens: Elevens, rows: Flags, error: Floats, variance: Floats) -> None:
+        """Values belong to players, and so follow them to a new club."""
+        involved = (elevens.change != 0) & (elevens.players != NOBODY) & rows[:, None, None]
+        match, side, _ = np.nonzero(involved)
+        slots = self._players.find(elevens.players[involved], add=True)
+        change, doubt = elevens.change[involved] * _SIDES[side], self._variance[slots]
+        gain = doubt * change / variance[match]
+        self._value[slots] = self._value[slots] + gain * error[match]
+        self._variance[slots] = doubt * (1 - gain * change) + self.selection.drift * abs(change)
+
+    def _count(self, played: Played, teams: Ints, elevens: Elevens) -> None:
+        rows = played.announced
+        started = np.arange(played.players.shape[-1]) < STARTERS
+        minutes = played.minutes[rows].astype(float)
+        minutes = np.where(np.isnan(minutes), started, minutes.clip(0, 90) / 90)
+        took_part = np.where(_IN_MINUTES, minutes[..., None], started[:, None])
+        today = elevens.is_named[rows].swapaxes(-1, -2) @ took_part
+        weight, players = elevens.weight[rows] * _FADES + 1, elevens.players[rows]
+        shares = elevens.shares[rows]
+        shares = (shares + (today - shares) / weight[:, :, None]) * (players != NOBODY)[..., None]
+        kept = np.argsort(-shares.sum(axis=-1), axis=-1, kind="stable")[..., :_ROSTER]
+        teams = teams[rows]
+        self._roster[teams] = np.take_along_axis(players, kept, axis=2)
+        self._shares[teams] = np.take_along_axis(shares, kept[..., None], axis=2)
+        self._weight[teams], self._last_seen[teams] = weight, played.kickoff[rows, None]
+
+
+def _worth(eleven: Floats, shares: Floats, weight: Floats, rating: Floats, value: Floats) -> Worth:
+    change, recent = eleven - shares[..., _USUAL], shares[..., _RECENT_MINUTES]
+    # After a match or two nobody can tell a regular from a stand-in.
+    settled = np.minimum(weight[..., _SEASON_MINUTES] / 6, 1)
+    terms = {
+        "rating": (change * rating).sum(axis=-1),
+        "stars": (change * np.maximum(rating, 0) ** 2).sum(axis=-1),
+        "regulars": (change * recent).sum(axis=-1) * settled,
+        "stalwarts": (change * shares[..., _SEASON_MINUTES]).sum(axis=-1) * settled,
+        "rotation": np.maximum(7 - (eleven * recent).sum(axis=-1), 0) ** 2 * settled,
+    }
+    return Worth(terms, (change * value).sum(axis=-1))
