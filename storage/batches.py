@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 class Batch:
     def __init__(self, sql: Connection, stored_at: int, origin: str, live: bool = False) -> None:
-        self.sql, self.stored_at, self.origin, self._live = sql, stored_at, origin, live
+        self.sql, self.stored_at, self.origin, self.live = sql, stored_at, origin, live
         self.id: int | None = None
         self.changes: dict[int, int] = {}
 
@@ -14,7 +14,7 @@ class Batch:
         self.changes[match_id] = min(seen_at, self.changes.get(match_id, seen_at))
         if self.id is None:
             query = "INSERT INTO batches (stored_at, origin, live) VALUES (?, ?, ?)"
-            values = (self.stored_at, self.origin, self._live)
+            values = (self.stored_at, self.origin, self.live)
             self.id = self.sql.execute(query, values).lastrowid or 0
         return self.id
 

@@ -1,4 +1,4 @@
-"""The known formats. A new one is a module with the two functions of `Importer`, and a line here."""
+"""The known formats. A new one is a module with the functions of `Importer`, and a line here."""
 
 from importlib import import_module
 from typing import Protocol, cast

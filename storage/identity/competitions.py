@@ -1,9 +1,8 @@
 """A competition's code, from the code in any case, its name, or its country if it has only one."""
 
-import re
 from functools import lru_cache
 
-from storage.identity.names import plain
+from storage.identity.words import squeezed
 from strategies.vocabulary.leagues import LEAGUES
 
 _ALSO_CALLED = {
@@ -22,27 +21,23 @@ _ALSO_CALLED = {
 }
 
 
-def _squeezed(text: str) -> str:
-    return re.sub(r"[\W_]+", "", plain(text))
-
-
 def _names(code: str) -> set[str]:
     league = LEAGUES[code]
     names = (league.name, *_ALSO_CALLED.get(code, ()))
-    return {_squeezed(name) for name in names}
+    return {squeezed(name) for name in names}
 
 
 @lru_cache(maxsize=1024)
 def known_league(spelling: str, country: str | None = None) -> str | None:
     """Many countries have a Premier League, so a country, where one is given, must agree."""
-    wanted = _squeezed(spelling)
+    wanted = squeezed(spelling)
     codes = [
         code
         for code, league in LEAGUES.items()
-        if country is None or _squeezed(league.country) == _squeezed(country)
+        if country is None or squeezed(league.country) == squeezed(country)
     ]
     named = [code for code in codes if wanted == code.lower() or wanted in _names(code)]
-    found = named or [code for code in codes if wanted == _squeezed(LEAGUES[code].country)]
+    found = named or [code for code in codes if wanted == squeezed(LEAGUES[code].country)]
     return found[0] if len(found) == 1 else None
 
 

@@ -13,6 +13,7 @@ from storage.identity.fixtures import (
     claims_on,
     load_fixture,
 )
+from storage.identity.names import Grade, likeness
 from strategies.vocabulary.leagues import league_of
 from strategies.vocabulary.observations import Sighting, Status
 from strategies.vocabulary.times import DAY, HOUR
@@ -27,6 +28,10 @@ _PAIRINGS = f"""
     UNION ALL
     SELECT {FIXTURE_COLUMNS} FROM matches WHERE home_id = ?2 AND away_id = ?1
       AND kickoff BETWEEN ?3 - {SAME_DAY} AND ?3 + {SAME_DAY}"""
+
+
+def _are_close(name: str, other: str) -> bool:
+    return likeness(name, other).grade >= Grade.CLOSE
 
 
 class MatchFinder:
@@ -57,7 +62,42 @@ class MatchFinder:
             same_tie = match.league == sighting.league and match.home_id == home
             if same_tie and (self._moved_from(match, sighting) or self._moved_to(match, sighting)):
                 return match
+        return None if national else self._under_another_name(sighting, home, away)
+
+    def clash(self, sighting: Sighting, home: int, away: int) -> str | None:
+        """Why this cannot be a new match, if an authority has one of its teams in another."""
+        if league_of(sighting.league).country == NATIONS or sighting.status in CALLED_OFF:
+            return None
+        for _, *names in self._played_that_day(sighting, home, away):
+            return (
+                f"{' v '.join(names)} was played that day. "
+                "If two names are one club, `teamsheet teams merge` joins them"
+            )
         return None
+
+    def _under_another_name(self, sighting: Sighting, home: int, away: int) -> Fixture | None:
+        """An authority may rename a club between seasons, where another source does not."""
+        for match_id, home_name, away_name in self._played_that_day(sighting, home, away):
+            match = load_fixture(self._sql, match_id)
+            fits = (
+                match.home_id == home or _are_close(home_name, sighting.home.name),
+                match.away_id == away or _are_close(away_name, sighting.away.name),
+            )
+            if all(fits):
+                return match
+        return None
+
+    def _played_that_day(self, sighting: Sighting, *teams: int) -> list[tuple[int, str, str]]:
+        if sighting.source in AUTHORITIES:
+            return []
+        return self._sql.execute(
+            f"""SELECT m.id, home.name, away.name FROM matches AS m
+                JOIN teams AS home ON home.id = home_id JOIN teams AS away ON away.id = away_id
+                WHERE league = ?1 AND kickoff BETWEEN ?2 - {12 * HOUR} AND ?2 + {12 * HOUR}
+                  AND (+home_id IN (?3, ?4) OR +away_id IN (?3, ?4)) AND EXISTS (
+                      SELECT 1 FROM results WHERE match_id = m.id AND source IN {AUTHORITIES})""",
+            (sighting.league, sighting.kickoff, *teams),
+        ).fetchall()
 
     def remember(self, match: Fixture, sighting: Sighting) -> None:
         """A source has one id for a match: the one under which it now stands."""
@@ -96,6 +136,8 @@ class MatchFinder:
         """Whether the source itself tells this nearby meeting of the same teams from the stored."""
         if match.status in CALLED_OFF or sighting.status in CALLED_OFF:
             return False
+        if match.status == Status.FINISHED and abs(match.kickoff - sighting.kickoff) > SAME_DAY:
+            return sighting.result is not None or sighting.kickoff > match.kickoff
         own = [each for each in claims_on(self._sql, match.id) if each.source == sighting.source]
         played = any(each.status == Status.FINISHED for each in own)
         if not own or not (played or (match.id, sighting.source) in self._met):

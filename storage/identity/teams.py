@@ -1,25 +1,209 @@
-"""Which stored team each name in a batch of sightings means."""
+"""Which stored team each name in a batch means: a known one, a new one, or as yet nobody's."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from storage.batches import Batch
-from storage.identity.fixtures import NATIONS
+from storage.identity.calendar import LAST_SEASON, Calendar, Meeting, Spelling
+from storage.identity.fixtures import AUTHORITIES, NATIONS
+from storage.identity.inference import Inference, Roster
+from storage.identity.merging import have_met, merge_teams
+from storage.identity.names import Grade, likeness
+from storage.identity.words import squeezed
 from storage.nations import nation
 from strategies.vocabulary.leagues import league_of
-from strategies.vocabulary.observations import Sighting
+from strategies.vocabulary.observations import Named, Sighting
 
 
 def resolve_teams(batch: Batch, sightings: Sequence[Sighting]) -> list[tuple[int, int] | str]:
-    """Each sighting's home and away ids, or the reason why it has none."""
-    known: dict[tuple[str, str], int] = {}
+    """Each sighting's home and away ids, or the name that keeps it from having them."""
+    groups: dict[tuple[str, str], list[Sighting]] = defaultdict(list)
+    for each in sightings:
+        groups[each.league, each.source].append(each)
+    by_country: dict[str, dict[str, list[Sighting]]] = defaultdict(lambda: defaultdict(list))
+    for (league, source), group in groups.items():
+        by_country[league_of(league).country][source] += group
+    ids = {}
+    for country, sources in by_country.items():
+        teams = CountryTeams(batch, country)
+        for source in sorted(sources, key=lambda source: (source not in AUTHORITIES, source)):
+            teams.resolve(source, sources[source])
+        ids[country] = teams.ids
+    by_league = {league: ids[league_of(league).country] for league, _ in groups}
+    return [_sides(each, by_league[each.league]) for each in sightings]
 
-    def team(league: str, name: str) -> int:
-        if (league, name) not in known:
-            country = league_of(league).country
-            row = (country, nation(name) if country == NATIONS else name)
-            batch.sql.execute("INSERT OR IGNORE INTO teams (country, name) VALUES (?, ?)", row)
-            query = "SELECT id FROM teams WHERE country = ? AND name = ?"
-            known[league, name] = batch.sql.execute(query, row).fetchone()[0]
-        return known[league, name]
 
-    return [(team(s.league, s.home.name), team(s.league, s.away.name)) for s in sightings]
+def _sides(sighting: Sighting, ids: dict[tuple[str, Named], int]) -> tuple[int, int] | str:
+    home = ids.get((sighting.source, sighting.home))
+    away = ids.get((sighting.source, sighting.away))
+    if home and away:
+        return home, away
+    return sighting.away.name if home else sighting.home.name
+
+
+class CountryTeams:
+    """The teams of one country, among which promotion and relegation move."""
+
+    def __init__(self, batch: Batch, country: str) -> None:
+        self._batch, self._sql, self._country = batch, batch.sql, country
+        self._seen: list[Sighting] = []
+        self.ids: dict[tuple[str, Named], int] = {}
+
+    def resolve(self, source: str, sightings: list[Sighting]) -> None:
+        names = dict.fromkeys(side for each in sightings for side in (each.home, each.away))
+        spellings = [Spelling(source, name, key or "") for name, key in names]
+        strangers = [each for each in spellings if not self._recall(each)]
+        if self._country == NATIONS:
+            for each in strangers:
+                self.learn(each, self._team_named(nation(each.name)))
+        elif source in AUTHORITIES:
+            self._take_as_given(strangers, sightings)
+        elif strangers:
+            self._infer(strangers, sightings)
+        self._seen += sightings
+        if source in AUTHORITIES and self._country != NATIONS:
+            self._rename_others(sightings)
+
+    def learn(self, spelling: Spelling, team: int) -> None:
+        self._note(spelling, team)
+        row = (self._country, *spelling, team)
+        self._sql.execute("REPLACE INTO team_names VALUES (?, ?, ?, ?, ?)", row)
+        self._sql.execute(
+            "DELETE FROM unresolved_names WHERE (country, source, name, key) = (?, ?, ?, ?)",
+            row[:4],
+        )
+
+    def new_team(self, name: str) -> int:
+        """A club with another's very name is told from it by a number."""
+        query = "INSERT OR IGNORE INTO teams (country, name) VALUES (?, ?)"
+        shown, number = name, 1
+        while not (added := self._sql.execute(query, (self._country, shown))).rowcount:
+            number += 1
+            shown = f"{name} ({number})"
+        return added.lastrowid or 0
+
+    def _team_named(self, name: str) -> int:
+        query = "SELECT id FROM teams WHERE country = ? AND name = ?"
+        row = self._sql.execute(query, (self._country, name)).fetchone()
+        return row[0] if row else self.new_team(name)
+
+    def _note(self, spelling: Spelling, team: int) -> None:
+        source, name, key = spelling
+        self.ids[source, Named(name, key)] = self.ids[source, Named(name, key or None)] = team
+
+    def _recall(self, spelling: Spelling) -> bool:
+        """A name that the source has used before, or a new name for one of its ids."""
+        rows = "SELECT team_id FROM team_names WHERE country = ?1 AND source = ?2 AND key = ?4"
+        values = (self._country, *spelling)
+        if row := self._sql.execute(f"{rows} AND name = ?3", values).fetchone():
+            self._note(spelling, row[0])
+        elif spelling.key and (row := self._sql.execute(rows, values).fetchone()):
+            self.learn(spelling, row[0])
+        return row is not None
+
+    def _take_as_given(self, strangers: list[Spelling], sightings: list[Sighting]) -> None:
+        """An authority's new name is a new team, unless typing or a fixture shows otherwise."""
+        if not strangers:
+            return
+        query = "SELECT name, id FROM teams WHERE country = ?"
+        typed = {squeezed(name): id for name, id in self._sql.execute(query, (self._country,))}
+        roster = self._roster()
+        met = Inference(roster, self._calendar(), self._meetings(sightings)).follow_fixtures()
+        for each in strangers:
+            team = typed.get(squeezed(each.name)) or met.get(each) or self.new_team(each.name)
+            if not _has_authority(roster.get(team, ())):
+                query = "UPDATE OR IGNORE teams SET name = ? WHERE id = ?"
+                self._sql.execute(query, (each.name, team))
+            self.learn(each, typed.setdefault(squeezed(each.name), team))
+            roster.setdefault(team, []).append(each)
+
+    def _infer(self, strangers: list[Spelling], sightings: list[Sighting]) -> None:
+        inference = Inference(self._roster(), self._calendar(), self._meetings(sightings))
+        found = inference.solve()
+        added: list[Spelling] = []
+        for each in strangers:
+            if each in found:
+                self.learn(each, found[each])
+            elif suspects := inference.suspects(each):
+                likely = suspects[0] if inference.resembles(each, suspects[0]) else None
+                self._leave_unresolved(each, sightings, likely)
+            else:
+                twin = next((other for other in added if _are_twins(each, other)), None)
+                self.learn(each, self._side(*twin) if twin else self.new_team(each.name))
+                added.append(each)
+
+    def _leave_unresolved(
+        self, name: Spelling, sightings: list[Sighting], likely: int | None
+    ) -> None:
+        blocked = (each for each in sightings if name.name in (each.home.name, each.away.name))
+        last = max(blocked, key=lambda each: each.kickoff)
+        self._sql.execute(
+            """REPLACE INTO unresolved_names
+               VALUES (?, ?, ?, ?, ?, ?, (SELECT name FROM teams WHERE id = ?))""",
+            (self._country, *name, last.league, last.kickoff, likely),
+        )
+
+    def _rename_others(self, sightings: list[Sighting]) -> None:
+        """Ask again who the teams are that other sources brought first, now that more is known."""
+        roster, calendar = self._roster(), Calendar(self._sql)
+        others = {team: names[0] for team, names in roster.items() if not _has_authority(names)}
+        if not others:
+            return
+        kickoffs = [each.kickoff for each in sightings]
+        lately = range(min(kickoffs) - LAST_SEASON, max(kickoffs) + LAST_SEASON)
+        stored = {
+            each for team in others for each in calendar.stored(team) if each.kickoff in lately
+        }
+        meetings = [
+            Meeting(*each[:2], *(others.get(side, side) for side in each[2:]))  # type: ignore[arg-type]
+            for each in stored
+        ]
+        calendar.expect(self._meetings(self._seen))
+        named = {team: names for team, names in roster.items() if team not in others}
+        found = Inference(named, calendar, meetings).solve()
+        for team, spelling in others.items():
+            into = found.get(spelling)
+            if into and not have_met(self._batch, team, into):
+                kept = merge_teams(self._batch, team, into)
+                found = {name: kept if id == into else id for name, id in found.items()}
+                self.ids = {n: kept if id in (team, into) else id for n, id in self.ids.items()}
+
+    def _roster(self) -> Roster:
+        roster: Roster = defaultdict(list)
+        query = "SELECT team_id, source, name, key FROM team_names WHERE country = ?"
+        for team, *spelling in self._sql.execute(query, (self._country,)):
+            roster[team].append(Spelling(*spelling))
+        return dict(roster)
+
+    def _calendar(self) -> Calendar:
+        calendar = Calendar(self._sql)
+        calendar.expect(self._meetings(self._seen))
+        return calendar
+
+    def _meetings(self, sightings: list[Sighting]) -> list[Meeting]:
+        def side(source: str, named: Named) -> int | Spelling:
+            return self.ids.get((source, named)) or Spelling(source, named.name, named.key or "")
+
+        meetings = (
+            Meeting(
+                each.league,
+                each.kickoff,
+                side(each.source, each.home),
+                side(each.source, each.away),
+            )
+            for each in sightings
+        )
+        return list(dict.fromkeys(meetings))
+
+    def _side(self, source: str, name: str, key: str) -> int:
+        return self.ids[source, Named(name, key)]
+
+
+def _has_authority(names: Iterable[Spelling]) -> bool:
+    return any(each.source in AUTHORITIES for each in names)
+
+
+def _are_twins(one: Spelling, other: Spelling) -> bool:
+    if one.key and other.key:
+        return one.key == other.key
+    return likeness(one.name, other.name).grade == Grade.IDENTICAL

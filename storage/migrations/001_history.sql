@@ -28,19 +28,21 @@ CREATE INDEX team_names_by_team ON team_names (team_id);
 
 -- Names that might belong to a known team. Their matches wait until that is settled.
 CREATE TABLE unresolved_names (
+    country TEXT NOT NULL,
     source TEXT NOT NULL,
-    league TEXT NOT NULL,
     name TEXT NOT NULL,
     key TEXT NOT NULL,
+    league TEXT NOT NULL,
     kickoff INTEGER NOT NULL,  -- of the latest match that it blocked
     suggestion TEXT,
-    PRIMARY KEY (source, league, name, key)
+    PRIMARY KEY (country, source, name, key)
 ) WITHOUT ROWID;
 
 -- The sightings from files that wait, as JSON. A feed simply says its own again.
 CREATE TABLE held_sightings (
     digest TEXT PRIMARY KEY,
     country TEXT NOT NULL,
+    kickoff INTEGER NOT NULL,
     sighting TEXT NOT NULL
 );
 

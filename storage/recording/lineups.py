@@ -4,6 +4,7 @@ from typing import Any
 
 from storage.batches import Batch
 from storage.identity.fixtures import Fixture
+from storage.identity.links import link_players
 from storage.identity.players import Players
 from strategies.vocabulary.observations import BOX_SCORE, Lineup, Sighting
 from strategies.vocabulary.tables import SQUAD, STARTERS
@@ -51,6 +52,7 @@ def record_lineup(
         (match.id, batch.touch(match.id, seen_at), seen_at, assumed, source, *shape),
     ).lastrowid
     batch.sql.executemany("INSERT INTO picks VALUES (?,?,?,?,?)", [(id, *pick) for pick in picks])
+    link_players(batch, match.id)
 
 
 def record_box_score(batch: Batch, players: Players, match: Fixture, sighting: Sighting) -> None:

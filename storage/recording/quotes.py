@@ -5,7 +5,7 @@ import math
 
 from storage.batches import Batch
 from storage.identity.fixtures import SAME_ROUND, Fixture
-from storage.recording.retiming import price_time
+from storage.retiming import price_time
 from strategies.vocabulary.observations import Quote, Sighting, Stage, Status, Triple
 
 _UNDER_WAY = (Status.IN_PLAY, Status.FINISHED)

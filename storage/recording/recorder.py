@@ -5,15 +5,18 @@ from dataclasses import dataclass, field, replace
 
 from storage.batches import Batch
 from storage.database import Database, writing
+from storage.identity.calendar import THIS_SEASON
 from storage.identity.fixtures import AUTHORITIES, Fixture, was_traded
 from storage.identity.matches import MatchFinder
 from storage.identity.players import Players
 from storage.identity.teams import resolve_teams
+from storage.recording.held import hold, release
 from storage.recording.lineups import lineup_fault, record_box_score, record_lineup
 from storage.recording.quotes import record_quotes
 from storage.recording.results import record_result
 from storage.recording.schedules import create_match, update_match
 from storage.recording.sides import swap_stored, swapped
+from strategies.vocabulary.leagues import league_of
 from strategies.vocabulary.observations import Sighting, Status
 
 
@@ -28,6 +31,7 @@ class Recorded:
     known: int = 0
     left_out: list[tuple[int, str]] = field(default_factory=list)
     dropped: list[tuple[int, str]] = field(default_factory=list)  # a part; the rest was kept
+    waiting: list[Sighting] = field(default_factory=list)  # left out until a name is settled
 
 
 def record(
@@ -36,10 +40,25 @@ def record(
     """Resolve teams, matches and players, and store what is new, all or nothing."""
     with writing(db):
         batch = Batch(db.conn, stored_at, origin, live)
-        recorded = _Recorder(batch, [_sound(each) for each in sightings]).run()
+        sound = [_sound(each) for each in sightings]
+        recorded = _Recorder(batch, sound).run()
+        if not live:
+            hold(batch.sql, recorded.waiting)
+        if recorded.added:
+            _retry_held(batch, sound)
         batch.close()
     recorded.batch = batch.id
     return recorded
+
+
+def _retry_held(batch: Batch, sightings: list[Sighting]) -> None:
+    """New fixtures may show who a doubtful name was, so the order of files does not matter."""
+    countries = {league_of(league).country for league in {each.league for each in sightings}}
+    kickoffs = [each.kickoff for each in sightings]
+    if held := release(
+        batch.sql, countries, min(kickoffs) - THIS_SEASON, max(kickoffs) + THIS_SEASON
+    ):
+        hold(batch.sql, _Recorder(batch, held).run().waiting)
 
 
 def _sound(sighting: Sighting) -> Sighting:
@@ -55,7 +74,7 @@ class _Recorder:
         self._finder = MatchFinder(batch.sql, sightings, batch.stored_at)
         self._players = Players(batch.sql)
         self._recorded = Recorded(match_ids=[None] * len(sightings))
-        self._scored: dict[tuple[int, str], int] = {}
+        self._scored: set[tuple[int, str]] = set()
 
     def run(self) -> Recorded:
         recorded, sightings = self._recorded, self._sightings
@@ -67,7 +86,9 @@ class _Recorder:
         for index in order:
             sides = teams[index]
             if isinstance(sides, str):
-                recorded.left_out.append((index, sides))
+                self._wait(
+                    index, f"the team {sides!r} is unresolved: see `teamsheet teams unresolved`"
+                )
             elif sides[0] == sides[1]:
                 recorded.left_out.append((index, f"{sightings[index].home.name} plays itself"))
             else:
@@ -81,6 +102,9 @@ class _Recorder:
     def _record(self, index: int, home: int, away: int) -> None:
         sighting = self._sightings[index]
         match = self._finder.find(sighting, home, away)
+        if match is None and (rival := self._finder.clash(sighting, home, away)):
+            self._wait(index, rival)
+            return
         if match is None:
             match = create_match(self._batch, sighting, home, away)
             self._recorded.added += 1
@@ -88,11 +112,16 @@ class _Recorder:
             self._recorded.left_out.append((index, "the same match is listed earlier"))
             return
         else:
-            sighting = sighting if match.home_id == home else self._turned(match, sighting)
+            if match.home_id == away:
+                sighting = self._turned(match, sighting)
             update_match(self._batch, match, sighting)
         self._finder.remember(match, sighting)
         self._recorded.match_ids[index] = match.id
         self._observe(index, match, sighting)
+
+    def _wait(self, index: int, reason: str) -> None:
+        self._recorded.left_out.append((index, reason))
+        self._recorded.waiting.append(self._sightings[index])
 
     def _repeats(self, match: Fixture, sighting: Sighting) -> bool:
         """A file that gives two scores for one match would otherwise correct itself for ever."""
@@ -114,5 +143,5 @@ class _Recorder:
         if sighting.performances:
             record_box_score(self._batch, self._players, match, sighting)
         if sighting.result:
-            self._scored[match.id, sighting.source] = index
+            self._scored.add((match.id, sighting.source))
             record_result(self._batch, match, sighting, sighting.result)

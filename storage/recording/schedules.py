@@ -12,7 +12,7 @@ from storage.identity.fixtures import (
     claims_on,
 )
 from storage.identity.matches import CALLED_OFF
-from storage.recording.retiming import retime
+from storage.retiming import retime
 from strategies.vocabulary.observations import Sighting, Status
 from strategies.vocabulary.times import FIXTURE_LEAD, HOUR
 

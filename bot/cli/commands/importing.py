@@ -34,6 +34,11 @@ def import_(
 
     # Millions of short-lived tuples and no cycles: looking for them would take a tenth of the time.
     gc.set_threshold(200_000)
+    db = opened(context).db
+    # A power cut may then lose the last few files whole, and importing again brings them back.
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA cache_size = -131072")
+    db.execute("PRAGMA wal_autocheckpoint = 16000")
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(
@@ -41,7 +46,7 @@ def import_(
     ) as bar:
         task = bar.add_task("Importing", total=None)
         summary = import_paths(
-            opened(context).db,
+            db,
             paths,
             int(time.time()),
             lambda done, total: bar.update(task, completed=done, total=total),

@@ -1,0 +1,111 @@
+"""Who plays whom and when: in the database, and in the batch that is about to join it."""
+
+from collections import Counter, defaultdict
+from enum import IntEnum
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from storage.identity.fixtures import SAME_DAY
+from strategies.vocabulary.leagues import league_of
+from strategies.vocabulary.times import DAY, FOREVER
+
+THIS_SEASON = 21 * DAY
+LAST_SEASON = 400 * DAY
+LIVING_MEMORY = 5000 * DAY
+_SMALLEST_LEAGUE = 10
+
+_PLAYED = "SELECT league, kickoff, home_id, away_id FROM matches WHERE status != 'postponed' AND"
+
+
+class Spelling(NamedTuple):
+    source: str
+    name: str
+    key: str = ""
+
+
+class Meeting(NamedTuple):
+    """A side is a team's id, or a spelling that has no team yet."""
+
+    league: str
+    kickoff: int
+    home: int | Spelling
+    away: int | Spelling
+
+
+class Presence(IntEnum):
+    """How near a team is to a given league at a given time, nearest first."""
+
+    HERE_NOW = 0
+    HERE_LATELY = 1
+    NEARBY_LATELY = 2  # in the next division, so it may have gone up or down
+    HERE_ONCE = 3
+    REMOTE = 4
+    ELSEWHERE_NOW = 5
+
+
+class Calendar:
+    def __init__(self, sql: Connection) -> None:
+        self._sql = sql
+        self._stored: dict[int, list[Meeting]] = {}
+        self._coming: dict[int | Spelling, list[Meeting]] = defaultdict(list)
+
+    def expect(self, meetings: list[Meeting]) -> None:
+        for meeting in meetings:
+            self._coming[meeting.home].append(meeting)
+            self._coming[meeting.away].append(meeting)
+
+    def stored(self, team: int) -> list[Meeting]:
+        if team not in self._stored:
+            rows = self._sql.execute(f"{_PLAYED} (home_id = ?1 OR away_id = ?1)", (team,))
+            self._stored[team] = list(map(Meeting._make, rows))
+        return self._stored[team]
+
+    def on_the_day(self, team: int, day: Meeting) -> list[Meeting]:
+        """The team's matches in that league on that day."""
+        stored = self._between(day.league, day.kickoff, SAME_DAY)
+        return [
+            each
+            for each in stored + self._coming[team]
+            if team in each[2:] and each.league == day.league
+            if abs(each.kickoff - day.kickoff) <= SAME_DAY
+        ]
+
+    def presence(self, team: int, at: Meeting) -> Presence:
+        here, elsewhere, adjacent = [FOREVER], [FOREVER], [FOREVER]
+        tier = league_of(at.league).tier
+        for each in self._all(team):
+            gap = abs(each.kickoff - at.kickoff)
+            (here if each.league == at.league else elsewhere).append(gap)
+            if gap <= LAST_SEASON and abs(league_of(each.league).tier - tier) <= 1:
+                adjacent.append(gap)
+        if min(here) <= THIS_SEASON:
+            return Presence.HERE_NOW
+        if min(elsewhere) <= THIS_SEASON:
+            return Presence.ELSEWHERE_NOW
+        if min(adjacent) <= LAST_SEASON:
+            return Presence.HERE_LATELY if min(here) <= LAST_SEASON else Presence.NEARBY_LATELY
+        return Presence.HERE_ONCE if min(here) <= LIVING_MEMORY else Presence.REMOTE
+
+    def gave_way(self, team: int, to: int, at: Meeting) -> bool:
+        """Whether a team is long gone, and never existed beside one that is nearer in time."""
+        mine, theirs = ([each.kickoff for each in self._all(side)] for side in (team, to))
+        if not (mine and theirs) or min(abs(each - at.kickoff) for each in mine) <= LAST_SEASON:
+            return False
+        if max(mine) < min(theirs):
+            return min(theirs) - at.kickoff < at.kickoff - max(mine)
+        return max(theirs) < min(mine) and at.kickoff - max(theirs) < min(mine) - at.kickoff
+
+    def full_league(self, at: Meeting) -> list[int]:
+        """The teams of that league at that time, if enough is stored to be sure of them all."""
+        meetings = self._between(at.league, at.kickoff, THIS_SEASON)
+        played = Counter(side for each in meetings for side in each[2:])
+        teams = [team for team, times in played.items() if times > 1 and isinstance(team, int)]
+        return teams if len(teams) >= _SMALLEST_LEAGUE else []
+
+    def _all(self, team: int) -> list[Meeting]:
+        return self.stored(team) + self._coming[team]
+
+    def _between(self, league: str, kickoff: int, span: int) -> list[Meeting]:
+        query = f"{_PLAYED} league = ? AND kickoff BETWEEN ? AND ?"
+        rows = self._sql.execute(query, (league, kickoff - span, kickoff + span))
+        return list(map(Meeting._make, rows))

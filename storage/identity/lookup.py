@@ -1,0 +1,58 @@
+"""Finding a team by a name as a person types it."""
+
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from storage.database import Database
+from storage.identity.fixtures import NATIONS
+from storage.identity.names import best_match
+from storage.identity.words import plain, squeezed
+from storage.nations import nation
+from strategies.vocabulary.errors import DataError
+
+
+class Team(NamedTuple):
+    id: int
+    country: str
+    name: str
+
+
+def find_team(db: Database, name: str, country: str | None = None) -> Team:
+    """The one team that a name means. "Liverpool (England)" picks among namesakes."""
+    rows = db.conn.execute(
+        """SELECT teams.id, teams.country, teams.name, coalesce(said.name, teams.name)
+           FROM teams LEFT JOIN team_names AS said ON team_id = teams.id
+           WHERE ?1 IS NULL OR teams.country = ?1""",
+        (country,),
+    )
+    spellings = [(said, Team(*team)) for *team, said in rows]
+    teams = sorted({team for _, team in spellings})
+    found = _meant(name, teams, spellings)
+    if len(found) == 1:
+        return found.pop()
+    if found:
+        choices = " or ".join(sorted(f'"{_in_full(team)}"' for team in found))
+        raise DataError(f"{name!r} may mean several teams. Write {choices}.")
+    names = sorted({team.name for team in teams})
+    near = process.extract(
+        name, names, scorer=fuzz.WRatio, processor=plain, limit=3, score_cutoff=70
+    )
+    hint = f"Did you mean {' or '.join(each[0] for each in near)}?" if near else ""
+    raise DataError(f"No one team is called {name!r}. {hint or '`teamsheet teams` lists them.'}")
+
+
+def _meant(name: str, teams: list[Team], spellings: list[tuple[str, Team]]) -> set[Team]:
+    wanted = squeezed(name)
+    found = {team for team in teams if wanted in (squeezed(team.name), squeezed(_in_full(team)))}
+    found = found or {team for said, team in spellings if squeezed(said) == wanted}
+    found = found or {team for team in teams if team[1:] == (NATIONS, nation(name))}
+    if found:
+        return found
+    clubs = [team for team in teams if team.country != NATIONS]
+    best = best_match(name, {team.name for team in clubs})
+    return {team for team in clubs if team.name == best}
+
+
+def _in_full(team: Team) -> str:
+    return f"{team.name} ({team.country})"

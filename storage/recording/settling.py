@@ -1,0 +1,56 @@
+"""The owner's word on who a name means. What waited on it is recorded at once."""
+
+from storage.batches import Batch
+from storage.database import Database, writing
+from storage.identity.calendar import Spelling
+from storage.identity.lookup import Team, find_team
+from storage.identity.merging import have_met, merge_teams
+from storage.identity.teams import CountryTeams
+from storage.identity.words import squeezed
+from storage.recording.held import release
+from storage.recording.recorder import Recorded, record
+from strategies.vocabulary.errors import DataError
+
+ORIGIN = "teams"
+
+
+def settle_name(
+    db: Database, name: str, team: str | None, now: int, source: str | None = None
+) -> tuple[Team, Recorded]:
+    """Say which team an unresolved name is. With no team, it is a new one."""
+    with writing(db):
+        country, spellings = _unresolved(db, name, source)
+        teams = CountryTeams(Batch(db.conn, now, ORIGIN), country)
+        if team is None:
+            meant = Team(teams.new_team(spellings[0].name), country, spellings[0].name)
+        else:
+            meant = find_team(db, team, country)
+        for spelling in spellings:
+            teams.learn(spelling, meant.id)
+        return meant, record(db, release(db.conn, {country}), now, ORIGIN)
+
+
+def merge(db: Database, name: str, into: str, now: int) -> tuple[Team, Team]:
+    """Say that two stored teams are one, which keeps the second name."""
+    with writing(db):
+        kept = find_team(db, into)
+        gone = find_team(db, name, kept.country)
+        batch = Batch(db.conn, now, ORIGIN)
+        if gone == kept:
+            raise DataError(f"{name!r} and {into!r} are already one team, {kept.name}.")
+        if have_met(batch, gone.id, kept.id):
+            raise DataError(f"{gone.name} and {kept.name} have played each other, so they are two.")
+        merge_teams(batch, gone.id, kept.id)
+        batch.close()
+        record(db, release(db.conn, {kept.country}), now, ORIGIN)
+    return gone, kept
+
+
+def _unresolved(db: Database, name: str, source: str | None) -> tuple[str, list[Spelling]]:
+    query = (
+        "SELECT country, source, name, key FROM unresolved_names WHERE ?1 IS NULL OR source = ?1"
+    )
+    rows = [row for row in db.conn.execute(query, (source,)) if squeezed(row[2]) == squeezed(name)]
+    if not rows:
+        raise DataError(f"{name!r} is not unresolved. `teamsheet teams unresolved` lists what is.")
+    return rows[0][0], [Spelling(*row[1:]) for row in rows if row[0] == rows[0][0]]
