@@ -98,7 +98,7 @@ def time_commands(path: Path) -> None:
     db.close()
     price = ("price", "Arsenal", "Chelsea", "--lineups", "understat")
     report("price, five years of five leagues", cpu_time(lambda: teamsheet(path, *price), 3), 1.5)
-    scouting = cpu_time(lambda: teamsheet(path, *price, "--in", "Lionel Messi"), 3)
+    scouting = cpu_time(lambda: teamsheet(path, *price, "--out", "Saka", "--in", "Messi"), 3)
     report("price with a signing", scouting, 1.5)
 
 

@@ -19,8 +19,8 @@ from bot.engine.sources import choose_lineups
 from bot.players import tables
 from bot.players.records import Records, load_records
 from bot.reports.figures import AccountReport, build_report
-from bot.reports.records import labels
 from storage.database import Database
+from storage.journal import labels
 from strategies.players.inference import Estimates, estimates
 from strategies.players.interactions import Interactions
 from strategies.players.models import PlayerModel, SkellamFull

@@ -75,7 +75,7 @@ def _duels(explanation: Explanation) -> Section:
     title = f"Δ is {gain(explanation.starters_gap)} for the starters"
     if not isnan(explanation.bench_gap):
         title += f" and {gain(explanation.bench_gap)} for the benches"
-    weighted = explanation.duels.std() > 1e-9
+    weighted = bool(explanation.duels.std() > 1e-9)
     rows = [(*duel[:2], share(duel.weight)) for duel in explanation.likeliest_duels()] * weighted
     header = ("Likeliest duels", "", "Weight")
     return Section(f"{title}. Above zero, the home side is stronger.", header, rows, 2)

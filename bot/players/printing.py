@@ -23,8 +23,9 @@ def print_tables(labels: Sequence[str], introduction: str, sections: Iterable[Se
     for line in (*notices(labels), introduction):
         say(line)
     for section in sections:
-        say(f"\n{section.title}\n")
+        say(f"\n{section.title}")
         if section.rows:
+            say()
             print_table(section.header, section.rows, left=section.left)
         if section.note:
             say(section.note)

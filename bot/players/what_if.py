@@ -15,6 +15,9 @@ from strategies.players.positions import KEEPER, coordinates, formation_name, la
 from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.tables import NOBODY, STARTERS, Fixtures, Ints
 
+_SIDE = ("players", "positions")
+_KEEPER_OUTFIELD = 3  # the most unlike that two positions can be
+
 
 class WhatIf(NamedTuple):
     """The first player in takes the place of the first one out, and so on."""
@@ -112,6 +115,8 @@ class _Sheet:
     def _place_for(self, player: int) -> tuple[int, int]:
         """The weakest of those who play most like him. An outsider joins the home side."""
         side = int(self.records.clubs.get(player) == self.teams[1] and not self._cell(player))
+        if not any(self.positions[side]):
+            raise ConfigError("These lineups have no positions. Say whom he replaces, with --out.")
         starters = self.squads[side, :STARTERS]
         ratings = self.records.ratings.adjusted(starters[None], self.fixture.league)[0]
         usual = self.records.positions.get(player, "")
@@ -138,9 +143,6 @@ class _Sheet:
         return STRANGER if unfit(best)[0] == _KEEPER_OUTFIELD else best
 
 
-_KEEPER_OUTFIELD = 3
-
-
 def _unlike(position: str, other: str) -> int:
     if (position == KEEPER) != (other == KEEPER):
         return _KEEPER_OUTFIELD
@@ -157,9 +159,6 @@ def seasons(records: Records, before: Fixtures, after: Fixtures) -> list[Season]
             points = [_points(records, each, side, league, rivals) for each in (before, after)]
             found.append(Season(records.teams[team], 2 * len(rivals), *points))
     return found
-
-
-_SIDE = ("players", "positions")
 
 
 def _rivals(records: Records, team: int) -> tuple[str, Ints]:
