@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from bot.text import decode
 from storage.database import Database
 from storage.internationals import third_places
+from storage.nations import nation
 from strategies.tournament.rules import TieBreak, Tournament
 from strategies.tournament.thirds import fits, third_seats
 from strategies.vocabulary.errors import DataError
@@ -40,6 +41,13 @@ def find_tournament(db: Database, name: str) -> Tournament:
         f"There is no tournament {name!r}. Choose {', '.join(BUILT_IN)}, "
         "a league season such as E0-2024, or the path of a tournament file."
     )
+
+
+def find_team(tournament: Tournament, name: str) -> str:
+    for team in tournament.teams:
+        if nation(team).casefold() == nation(name).casefold():
+            return team
+    raise DataError(f"{name} is not in it. Choose from {', '.join(sorted(tournament.teams))}.")
 
 
 def built_in(name: str) -> Tournament:

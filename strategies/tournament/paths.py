@@ -40,7 +40,7 @@ class Routes:
     def __init__(self, tournament: Tournament, sample: Iterable[Runs]) -> None:
         # (teams, stages, runs): the place, each round's opponent, and 0 for a champion.
         self._routes = np.concatenate([_routes(batch) for batch in sample], axis=2)
-        self._stages = ["Group", *tournament.rounds, "Champion"]
+        self._stages = tournament.stages
         self._teams = tournament.teams
         self._routes[sum(map(len, tournament.groups.values())) :, 0] = _ABSENT
 

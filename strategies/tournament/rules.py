@@ -91,6 +91,11 @@ class Tournament:
         """Each team's place in `teams`, by which the simulator knows it."""
         return {team: number for number, team in enumerate(self.teams)}
 
+    @property
+    def stages(self) -> list[str]:
+        """Where a team can end."""
+        return ["Group", *self.rounds, "Champion"]
+
     def _tie(self, match: str, text: str) -> Tie:
         found = re.fullmatch(r"(.+?) v (.+?)(?: in (.+))?", " ".join(text.split()))
         if not found:
@@ -130,6 +135,8 @@ class Tournament:
             raise DataError("A deduction is at most 200 points.")
 
     def _check_bracket(self) -> None:
+        if len(set(self.stages)) < len(self.stages):
+            raise DataError("A round cannot be called Group or Champion. Rename it.")
         if not self.rounds and len(self.groups) > 1:
             raise DataError("Several groups need `rounds` to find a champion. Add them.")
         for match, count in Counter(tie.match for tie in self.ties).items():

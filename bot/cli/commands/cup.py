@@ -1,0 +1,100 @@
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from bot.cli.context import opened
+from bot.cli.options import AsJson, date_option, listed
+from bot.cli.output import print_json, say
+from bot.cups.options import Dask, Html, Jobs, Seed
+
+commands = typer.Typer()
+cup = typer.Typer(no_args_is_help=True, help="Simulate a tournament, or study its draw.")
+commands.add_typer(cup, name="cup")
+
+DEFAULT_MODEL = "dynamic"
+
+Name = Annotated[
+    str,
+    typer.Argument(help="wc2018, wc2022, wc2026, euro2024, a season such as E0-2024, or a file."),
+]
+
+
+@cup.command()
+def simulate(
+    context: typer.Context,
+    name: Name,
+    runs: Annotated[
+        int, typer.Option(min=1, max=10**9, metavar="N", help="Cups to play.")
+    ] = 50_000,
+    model: Annotated[
+        str, typer.Option(metavar="M[,M]", help="The first plays. Others price the group matches.")
+    ] = DEFAULT_MODEL,
+    as_of: Annotated[
+        date | None, date_option("--as-of", "Fix the matches up to and including this day.")
+    ] = None,
+    seed: Seed = 0,
+    team: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Show this team in full.")
+    ] = None,
+    matches: Annotated[bool, typer.Option("--matches", help="List the group matches.")] = False,
+    html: Html = None,
+    jobs: Jobs = None,
+    dask: Dask = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a tournament many times, and give each team's chances."""
+    from bot.cups import simulation, simulation_views
+    from bot.cups.contest import Contest
+    from bot.cups.files import find_team, find_tournament
+    from strategies.registry import check_name
+
+    here, models = opened(context), [check_name(each) for each in listed(model)]
+    tournament = find_tournament(here.db, name)
+    chosen = find_team(tournament, team) if team else None
+    contest = Contest(here.db, here.config, tournament, as_of)
+    result = simulation.simulate(contest, models, runs, seed, jobs, dask)
+    if as_json:
+        print_json(result)
+    else:
+        simulation_views.show(result, chosen, matches=matches or len(models) > 1)
+    if html:
+        simulation_views.write(result, html)
+        say(f"Wrote {html}", err=True)
+
+
+@cup.command()
+def draw(
+    context: typer.Context,
+    name: Name,
+    draws: Annotated[
+        int,
+        typer.Option(min=10, max=100_000, metavar="N", help="Of each kind. The paper has 5000."),
+    ] = 500,
+    runs: Annotated[
+        int, typer.Option(min=100, max=1_000_000, metavar="N", help="Cups for each draw.")
+    ] = 10_000,
+    model: Annotated[str, typer.Option(metavar="M", help="Prices the matches.")] = DEFAULT_MODEL,
+    seed: Seed = 0,
+    html: Html = None,
+    jobs: Jobs = None,
+    dask: Dask = None,
+    as_json: AsJson = False,
+) -> None:
+    """Redraw a 32-team cup's groups many times, and say who was lucky."""
+    from bot.cups import draw_study, draw_views
+    from bot.cups.contest import Contest
+    from bot.cups.files import find_tournament
+
+    here = opened(context)
+    tournament = find_tournament(here.db, name)
+    draw_study.check_format(tournament)
+    contest = Contest(here.db, here.config, tournament, None)
+    study = draw_study.study_draws(contest, model, draws, runs, seed, jobs, dask)
+    if as_json:
+        print_json(study)
+    else:
+        draw_views.show(study)
+    if html:
+        draw_views.write(study, html)
+        say(f"Wrote {html}", err=True)
