@@ -90,7 +90,8 @@ def _odds_ratio(odds: Floats) -> Floats:
     def step(ratio: Floats) -> Floats:
         shares = 1 / (1 + against * ratio)
         total = shares.sum(axis=0)
-        return np.minimum(total * (1 - total) / (against * shares * shares).sum(axis=0), ratio)
+        slope = (against * shares * shares).sum(axis=0)
+        return np.asarray(np.minimum(total * (1 - total) / slope, ratio))
 
     return np.asarray(1 / (1 + against * _root(step, np.ones(odds.shape[1]))))
 

@@ -35,7 +35,7 @@ class Chances(NamedTuple):
 
     def edge(self, odds: ArrayLike) -> Floats:
         """The expected profit on each unit staked."""
-        return self.win * (np.asarray(odds, float) - 1) - self.lose
+        return np.asarray(self.win * (np.asarray(odds, float) - 1) - self.lose)
 
 
 class Priced(NamedTuple):

@@ -70,6 +70,8 @@ def _print_account(tuning: ThresholdTuning) -> None:
         [*rows, ("Test", *_cells(tuning.test))],
     )
     say("The best of many validation ROIs is partly luck. Judge by the test row, and by its CLV.")
+    if not any(trial.roi > 0 for trial in tuning.validation if trial.bets >= FEWEST_BETS):
+        say("No threshold made money in validation, so this one is only the least bad.")
     if tuning.upper_bound:
         say("With --fills early these figures are an upper bound, which nobody could have had.")
 

@@ -88,12 +88,13 @@ class Matches:
         return teams
 
     def _in_order(self, results: Columns, goals: Ints) -> Ints:
-        """Each match's row once, in an order that does not depend on the frame's own."""
+        """Each match's row once, in an order that does not depend on the frame's own.
+
+        Another score on the same day is another match: national teams have played twice in one.
+        """
         keys = pd.DataFrame(np.column_stack([results.kickoffs(), self._teams(results), goals]))
         repeated = keys.duplicated().to_numpy()
-        clash = keys.duplicated([0, 1, 2]).to_numpy() & ~repeated
-        results.refuse(clash, "home", "an earlier row gives this match another score")
-        order = np.lexsort((results.texts("away"), results.texts("home"), keys[0]))
+        order = np.lexsort((*goals.T, results.texts("away"), results.texts("home"), keys[0]))
         return order[~repeated[order]]
 
     def _known(self, frame: Columns, kickoff: Ints, teams: Ints, labels: Texts) -> dict[str, Any]:

@@ -1,15 +1,14 @@
-"""What all team models share: checked settings, venues and the table of ratings."""
+"""What all team models share: venues, leagues and the table of ratings."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
-from numbers import Real
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from strategies.model import Model
-from strategies.vocabulary.errors import ConfigError
+from strategies.model import setting as setting
 from strategies.vocabulary.leagues import INTERNATIONAL, League, league_of
 from strategies.vocabulary.tables import Fixtures, Floats, Ints, Table, Texts
 
@@ -40,22 +39,9 @@ class TeamRatings(Table):
         return cls.of(0, team=none, league=np.empty(0, str), matches=none, strength=np.empty(0))
 
 
-def setting(default: float, low: float, high: float, tune: tuple[float, ...] = ()) -> Any:
-    """A number within limits, with the values that `teamsheet tune` tries beside the default."""
-    tuned = {"tune": tuple(sorted({default, *tune}))} if tune else {}
-    return field(default=default, metadata={"limits": (low, high), **tuned})
-
-
 @dataclass(kw_only=True)
 class TeamModel(Model):
     """A model that needs only results. Each country is learned apart from the others."""
-
-    def __post_init__(self) -> None:
-        for each in fields(self):
-            if "limits" in each.metadata:
-                value, (low, high) = getattr(self, each.name), each.metadata["limits"]
-                if not (isinstance(value, Real) and low <= value <= high):
-                    raise ConfigError(f"{each.name} must be {low:g} to {high:g}, not {value!r}.")
 
     @abstractmethod
     def ratings(self, now: int) -> TeamRatings:

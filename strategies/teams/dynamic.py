@@ -11,8 +11,9 @@ from math import exp, sqrt
 import numpy as np
 
 from strategies.forecast import Forecasts
+from strategies.model import setting
 from strategies.teams import grids
-from strategies.teams.base import NATIONS, NEUTRAL, setting
+from strategies.teams.base import NATIONS, NEUTRAL
 from strategies.teams.design import COMMON, venue_terms
 from strategies.teams.ladder import Division, Lesson, Rating
 from strategies.teams.performance import PerformanceLadder

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from strategies.teams.base import NATIONS, USUAL, setting
+from strategies.model import setting
+from strategies.teams.base import NATIONS, USUAL
 from strategies.teams.ladder import Division, Lesson, Rating
 from strategies.teams.performance import PerformanceLadder
 from strategies.teams.probit import RatingModel

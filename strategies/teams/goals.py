@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from strategies.forecast import Forecasts
+from strategies.model import setting
 from strategies.teams import base, grids
-from strategies.teams.base import TeamModel, TeamRatings, setting
+from strategies.teams.base import TeamModel, TeamRatings
 from strategies.teams.design import COMMON, Design, Parameter, Slopes, venue_terms
 from strategies.teams.newton import maximise
 from strategies.teams.priors import Spreads, TeamPrior
@@ -20,6 +21,7 @@ from strategies.vocabulary.times import DAY
 
 YEAR = 365.25 * DAY
 EVERY_TIER = 99
+MOST_TEAMS = 2000  # in one country, since a fit's memory grows as their square
 
 # With priors off this much stays, to fix the scale and keep a side that never scores finite.
 _TRACE_OF_BELIEF = 1e-7
@@ -175,6 +177,11 @@ class GoalModel(TeamModel):
         sample = self._results.sample(country, depth, now - int(years * YEAR))
         if len(sample.kickoff) < base.FEWEST_MATCHES:
             return None
+        if len(sample.numbers) > MOST_TEAMS:
+            raise DataError(
+                f"{country} has over {MOST_TEAMS:,} teams, too many for one fit. Put teams that "
+                "never meet in leagues of their own, or use dynamic or elo."
+            )
         weight = np.exp((np.minimum(sample.kickoff - now, 0) * (decay / DAY)).clip(min=-200))
         prior = TeamPrior(sample, weight, spreads)
         belief = 1 if self.priors else _TRACE_OF_BELIEF

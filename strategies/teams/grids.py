@@ -14,14 +14,17 @@ RATE_LIMITS = (0.03, 9.0)
 
 LOG_FACTORIALS = np.log(GOALS.clip(min=1)).cumsum()
 
-_DIFFERENCE_OF = (np.subtract.outer(GOALS, GOALS).reshape(-1, 1) == DIFFERENCES).astype(float)
-_TOTAL_OF = (np.add.outer(GOALS, GOALS).reshape(-1, 1) == TOTALS).astype(float)
+_POISSON_TERMS = np.array([GOALS, np.full(len(GOALS), -1), -LOG_FACTORIALS])
+_DIFFERENCE_OF = np.subtract.outer(GOALS, GOALS).reshape(-1, 1) == DIFFERENCES
+_TOTAL_OF = np.add.outer(GOALS, GOALS).reshape(-1, 1) == TOTALS
+_BOTH_OF = np.hstack([_DIFFERENCE_OF, _TOTAL_OF]).astype(float)
 _OUTCOME_OF = (np.sign(DIFFERENCES)[:, None] == [1, 0, -1]).astype(float)
 
 
 def poisson_pmf(rates: Floats) -> Floats:
     """The chance of each number of goals, along a new last axis."""
-    return np.asarray(np.exp(np.log(rates)[..., None] * GOALS - rates[..., None] - LOG_FACTORIALS))
+    logs: Floats = np.stack([np.log(rates), rates, np.ones_like(rates)], axis=-1) @ _POISSON_TERMS
+    return np.exp(logs, out=logs)
 
 
 def independent(pmf: Floats) -> Floats:
@@ -41,15 +44,16 @@ def dixon_coles_grid(rates: Floats, rho: float) -> Floats:
 def from_grids(grid: Floats) -> Forecasts:
     """Forecasts from grids, which are scaled in place to make up for scores beyond them."""
     flat = grid.reshape(len(grid), len(GOALS) ** 2)
-    difference = flat @ _DIFFERENCE_OF
-    scale = 1 / difference.sum(axis=1, keepdims=True)
-    difference *= scale
+    both = flat @ _BOTH_OF
+    difference, total = both[:, : len(DIFFERENCES)], both[:, len(DIFFERENCES) :]
+    scale = 1 / total.sum(axis=1, keepdims=True)
+    both *= scale
     flat *= scale
     return Forecasts.of(
         len(grid),
         outcome=difference @ _OUTCOME_OF,
         difference=difference,
-        total=flat @ _TOTAL_OF,
+        total=total,
         grid=flat.reshape(grid.shape),
     )
 

@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from strategies.forecast import MAX_GOALS, Forecasts
+from strategies.model import setting
 from strategies.teams import base, grids
-from strategies.teams.base import TeamModel, TeamRatings, setting
+from strategies.teams.base import TeamModel, TeamRatings
 from strategies.vocabulary.leagues import league_of
 from strategies.vocabulary.tables import Fixtures, Floats, Ints, Played
 from strategies.vocabulary.times import DAY

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from strategies.teams.base import by_league, setting
+from strategies.model import setting
+from strategies.teams.base import by_league
 from strategies.teams.ladder import Ladder
 from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.tables import Floats, Ints, Played

@@ -7,7 +7,8 @@ what was expected.
 from dataclasses import dataclass
 from math import copysign, log10
 
-from strategies.teams.base import NATIONS, USUAL, setting
+from strategies.model import setting
+from strategies.teams.base import NATIONS, USUAL
 from strategies.teams.ladder import Division, Lesson, Rating
 from strategies.teams.probit import RatingModel
 

@@ -31,7 +31,8 @@ def folder(tmp_path_factory):
     header = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A"
     (folder / "E0.csv").write_text("\n".join([header, *rows]))
     (folder / "config.toml").write_text(
-        '[models.elo]\nk = 90\nhome_advantage = 70\n[accounts.mine]\nmodel = "elo"\nwindow = "early"'
+        "[models.elo]\nk = 90\nhome_advantage = 70\n"
+        '[accounts.mine]\nmodel = "elo"\nwindow = "early"'
     )
     teamsheet("--db", folder / "t.db", "import", folder / "E0.csv")
     return folder

@@ -107,7 +107,6 @@ def test_an_untidy_frame_gives_the_same_forecasts(untidy, model):
         (with_cell("home", RESULTS.away[7]), "Row 7 .* cannot play itself"),
         *((with_cell("away_goals", bad), "Row 7 .* whole") for bad in (-1, 1.5, "x", None, 1e30)),
         (RESULTS.assign(neutral="maybe"), "True or False"),
-        (pd.concat([RESULTS, RESULTS[7:8].assign(home_goals=12)]), "another score"),
     ],
 )
 def test_a_fault_in_a_frame_is_named(results, message):
@@ -140,6 +139,11 @@ def test_lineups_that_match_nothing_are_refused():
     stray = RESULTS[:1].assign(side="home", player="Nobody", starter=1, rating=7)
     with pytest.raises(DataError, match="two elevens"):
         strategies.fit("skellam-adj", RESULTS, stray)
+
+
+def test_the_table_of_internationals_works_as_it_is():
+    model = strategies.fit("dixon-coles", pd.read_csv(real("data/international/results.csv")))
+    assert {"Argentina", "Spain"} <= set(model.ratings().index[:10])
 
 
 @pytest.fixture(scope="module")

@@ -39,6 +39,7 @@ def tune(
     as_json: AsJson = False,
 ) -> None:
     """Choose settings on a validation period, and score them once on a later one."""
+    from bot.engine.backtest import account_name
     from bot.reports.records import notices
     from bot.tuning import models, report, thresholds
     from bot.tuning.study import Study, periods
@@ -48,10 +49,10 @@ def tune(
         raise ConfigError("Say what to tune: --model (which --only needs), --account, or both.")
     here = opened(context)
     config = here.config
-    if account and account not in config.accounts:
-        raise ConfigError(f"There is no account {account!r}. Use {', '.join(config.accounts)}.")
-    if account and model and model != (uses := config.accounts[account].model):
-        raise ConfigError(f"The account {account} uses {uses}. Give --model {uses}, or none.")
+    if account:
+        uses = config.accounts[account_name(config, account)].model
+        if model and model != uses:
+            raise ConfigError(f"The account {account} uses {uses}. Give --model {uses}, or none.")
     dates = periods(first, test_from, last)
     study = Study(here.db_path, league_codes(leagues), *dates, lineups, jobs, dask)
 

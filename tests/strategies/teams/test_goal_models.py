@@ -14,6 +14,7 @@ from tests.strategies.teams.seasons import (
     outcomes,
     simulate,
     strengths,
+    table,
     taught,
 )
 
@@ -162,3 +163,9 @@ def test_matches_before_history_from_change_nothing():
 def test_parameters_of_a_league_never_taught():
     with pytest.raises(DataError, match="not enough history to fit SP1"):
         taught("poisson", simulate()).parameters("SP1", after(simulate()))
+
+
+def test_too_many_teams_for_one_fit_are_refused():
+    played = table(np.arange(2002).reshape(-1, 2), np.ones(2002), np.zeros(1001))
+    with pytest.raises(DataError, match="over 2,000 teams"):
+        outcomes("poisson", played, [(1, 2)])
