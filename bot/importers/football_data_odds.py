@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.importers.cells import number
 from bot.importers.tables import Table
-from strategies.vocabulary.books import AVERAGE, BET365, EXCHANGE, MAXIMUM, PINNACLE, book_name
+from strategies.vocabulary.books import AVERAGE, BET365, EXCHANGE, PINNACLE, book_name
 from strategies.vocabulary.observations import Market, Quote, Stage
 
 BOOKS = {
@@ -13,7 +13,6 @@ BOOKS = {
     "avg": AVERAGE,
     "b365": BET365,
     "bbav": AVERAGE,
-    "bbmx": MAXIMUM,
     "bf": "betfair",
     "bfd": "betfred",
     "bfe": EXCHANGE,
@@ -25,7 +24,6 @@ BOOKS = {
     "gb": "gamebookers",
     "iw": "interwetten",
     "lb": "ladbrokes",
-    "max": MAXIMUM,
     "p": PINNACLE,
     "pp": "paddy-power",
     "ps": PINNACLE,
@@ -43,8 +41,10 @@ _ENDINGS = {
     Market.TOTAL: (">2.5", "<2.5"),
     Market.HANDICAP: ("ahh", "aha"),
 }
-# What one over the odds may add up to. The best of many books can be below one; a book cannot.
-_LEAST_SUM, _LEAST_SUM_OF_BEST = 0.99, 0.8
+# The best of many books is no price that anyone can count on, so nothing has a use for it.
+_MAXIMA = ("max", "bbmx")
+# What one over a book's odds may add up to.
+_LEAST_SUM = 0.99
 _MOST_SUM = {3: 1.3, 2: 1.2}
 _LONGEST_ODDS = 1001
 
@@ -58,7 +58,6 @@ class Prices(NamedTuple):
     places: tuple[int, ...]
     line: float
     line_place: int | None
-    least: float
     most: float
 
 
@@ -69,6 +68,8 @@ def price_columns(table: Table) -> list[Prices]:
         for prefix, places in _prefixes(columns, endings):
             closing = prefix not in BOOKS and prefix.endswith("c")
             code = prefix[:-1] if closing else prefix
+            if code in _MAXIMA:
+                continue
             book, stage = BOOKS.get(code) or book_name(code), Stage(1 + closing)
             line_place = None
             if market == Market.HANDICAP:
@@ -76,9 +77,8 @@ def price_columns(table: Table) -> list[Prices]:
                 if line_place is None:
                     continue
             line = 2.5 if market == Market.TOTAL else 0.0
-            least = _LEAST_SUM_OF_BEST if book == MAXIMUM else _LEAST_SUM
             found[book, market, stage] = Prices(
-                book, market, stage, places, line, line_place, least, _MOST_SUM[len(places)]
+                book, market, stage, places, line, line_place, _MOST_SUM[len(places)]
             )
     return list(found.values())
 
@@ -87,11 +87,11 @@ def read_quotes(
     cells: list[str], columns: list[Prices], drop: Callable[[str], None]
 ) -> tuple[Quote, ...]:
     quotes = []
-    for book, market, stage, places, line, line_place, least, most in columns:
+    for book, market, stage, places, line, line_place, most in columns:
         first, second = number(cells[places[0]]), number(cells[places[1]])
         third = number(cells[places[2]]) if len(places) == 3 else None
         if first and second and first > 1 < second and (len(places) == 2 or (third and third > 1)):
-            if not least <= 1 / first + 1 / second + (1 / third if third else 0) <= most:
+            if not _LEAST_SUM <= 1 / first + 1 / second + (1 / third if third else 0) <= most:
                 drop(f"{book} {market} {_shown(cells, places)}: no real market has that margin")
                 continue
         else:

@@ -10,6 +10,8 @@ from bot.importers.intake import Intake
 IMPORTERS = (
     "bot.importers.football_data",
     "bot.importers.lineup_table",
+    "bot.importers.whoscored",
+    "bot.importers.odds_snapshots",
     "bot.importers.international.results",
     "bot.importers.international.goalscorers",
     "bot.importers.international.shootouts",

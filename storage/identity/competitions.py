@@ -1,9 +1,14 @@
-"""A competition's code, from the code in any case, its name, or its country if it has only one."""
+"""Which competition is meant: by its code in any case, its name, its country or a fixture."""
 
+import json
 from functools import lru_cache
+from sqlite3 import Connection
 
+from storage.identity.fixtures import AUTHORITIES, NATIONS, SAME_DAY
+from storage.identity.names import Grade, likeness
 from storage.identity.words import squeezed
 from strategies.vocabulary.leagues import LEAGUES
+from strategies.vocabulary.times import DAY
 
 _ALSO_CALLED = {
     "E0": ("EPL", "English Premier League"),
@@ -16,8 +21,15 @@ _ALSO_CALLED = {
     "SP2": ("La Liga 2",),
     "B1": ("Jupiler Pro League", "Pro League", "First Division A"),
     "P1": ("Liga Portugal", "Liga NOS"),
-    "G1": ("Super League",),
     "USA": ("Major League Soccer",),
+}
+
+_COUNTRIES = {
+    "espana": "spain",
+    "inglaterra": "england",
+    "alemania": "germany",
+    "italia": "italy",
+    "francia": "france",
 }
 
 
@@ -45,3 +57,37 @@ def known_league(spelling: str, country: str | None = None) -> str | None:
 def league_code(spelling: str) -> str:
     """A league that is not listed keeps its own code."""
     return known_league(spelling) or " ".join(spelling.split()).upper()
+
+
+def top_division(country: str) -> str | None:
+    wanted = _COUNTRIES.get(squeezed(country), squeezed(country))
+    tops = (each for each in LEAGUES.values() if each.tier == 1 and each.country != NATIONS)
+    return next((each.code for each in tops if squeezed(each.country) == wanted), None)
+
+
+def league_of_fixture(sql: Connection, home: str, away: str, day: int) -> str | None:
+    """The league of the stored match between teams so named, within a day."""
+    rows = sql.execute(
+        """SELECT league, home.name, away.name FROM matches
+           JOIN teams AS home ON home.id = home_id JOIN teams AS away ON away.id = away_id
+           WHERE league IN (SELECT value FROM json_each(?)) AND kickoff BETWEEN ? AND ?""",
+        (json.dumps(list(LEAGUES)), day - SAME_DAY, day + SAME_DAY),
+    )
+    leagues = set()
+    for league, *names in rows:
+        worse, better = sorted(
+            likeness(*pair).grade for pair in zip((home, away), names, strict=True)
+        )
+        if worse >= Grade.CLOSE or (better >= Grade.SAME and worse != Grade.RIVAL):
+            leagues.add(league)
+    return leagues.pop() if len(leagues) == 1 else None
+
+
+def has_results_around(sql: Connection, league: str, moment: int) -> bool:
+    """Whether the league's results run past this day, so that a match of that day would show."""
+    query = f"""SELECT count(DISTINCT kickoff > :day) FROM matches
+                WHERE league = :league AND kickoff BETWEEN :day - :span AND :day + :span
+                  AND EXISTS (SELECT 1 FROM results
+                              WHERE match_id = matches.id AND source IN {AUTHORITIES})"""
+    around = {"league": league, "day": moment + SAME_DAY, "span": 30 * DAY}
+    return bool(sql.execute(query, around).fetchone()[0] == 2)

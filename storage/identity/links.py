@@ -29,7 +29,7 @@ def link_players(batch: Batch, match_id: int) -> None:
             for one, two in _pairs(mine[side], theirs[side]):
                 id = batch.touch(match_id, max(at, other_at))
                 rows = ((one.id, other, two.id, id), (two.id, source, one.id, id))
-                batch.sql.executemany("INSERT INTO player_links VALUES (?, ?, ?, ?)", rows)
+                batch.sql.executemany("INSERT OR IGNORE INTO player_links VALUES (?,?,?,?)", rows)
 
 
 def _unlinked(batch: Batch, lineup: int, other_source: str) -> dict[int, list[_Player]]:

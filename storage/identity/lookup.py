@@ -1,4 +1,4 @@
-"""Finding a team by a name as a person types it."""
+"""Finding teams: by a name as a person types it, or by league."""
 
 from typing import NamedTuple
 
@@ -40,6 +40,21 @@ def find_team(db: Database, name: str, country: str | None = None) -> Team:
     )
     hint = f"Did you mean {' or '.join(each[0] for each in near)}?" if near else ""
     raise DataError(f"No one team is called {name!r}. {hint or '`teamsheet teams` lists them.'}")
+
+
+def latest_results(db: Database) -> dict[str, int | None]:
+    """Each league that has matches, with the kick-off of the last that is finished."""
+    query = """SELECT league, (SELECT kickoff FROM matches WHERE league = stored.league
+                               AND status = 'finished' ORDER BY kickoff DESC LIMIT 1)
+               FROM (SELECT DISTINCT league FROM matches) AS stored"""
+    return dict(db.conn.execute(query))
+
+
+def teams_playing(db: Database, league: str, since: int) -> list[Team]:
+    query = """SELECT DISTINCT teams.id, country, name FROM matches
+               JOIN teams ON teams.id IN (home_id, away_id)
+               WHERE league = ? AND kickoff >= ? ORDER BY name"""
+    return list(map(Team._make, db.conn.execute(query, (league, since))))
 
 
 def _meant(name: str, teams: list[Team], spellings: list[tuple[str, Team]]) -> set[Team]:

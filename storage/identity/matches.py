@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from sqlite3 import Connection
 
+from storage.identity.competitions import has_results_around
 from storage.identity.fixtures import (
     AUTHORITIES,
     FIXTURE_COLUMNS,
@@ -182,12 +183,5 @@ class MatchFinder:
         query = "SELECT 1 FROM schedules WHERE match_id = ? AND abs(kickoff - ?) <= ?"
         if self._sql.execute(query, (match.id, sighting.kickoff, SAME_DAY)).fetchone():
             return True
-        return sighting.seen_at is None and self._results_run_past(sighting, match)
-
-    def _results_run_past(self, sighting: Sighting, match: Fixture) -> bool:
-        query = """SELECT count(DISTINCT kickoff > :day) FROM matches
-                   WHERE league = :league AND kickoff BETWEEN :day - :span AND :day + :span
-                     AND status = 'finished'"""
-        around = {"league": sighting.league, "day": sighting.kickoff + SAME_DAY, "span": 30 * DAY}
-        finished = match.status == Status.FINISHED
-        return finished and self._sql.execute(query, around).fetchone()[0] == 2
+        listed = sighting.seen_at is None and match.status == Status.FINISHED
+        return listed and has_results_around(self._sql, sighting.league, sighting.kickoff)

@@ -21,12 +21,14 @@ class Players:
         query = "SELECT id FROM players WHERE source = ? AND key = ?"
         if row := self._sql.execute(query, (source, key)).fetchone():
             return int(row[0])
-        # One file of a source may give ids where another has only the names.
+        # One file of a source may give numbers where another has only the names.
         query = "SELECT id, key FROM players WHERE source = ? AND name = ?"
         namesakes = self._sql.execute(query, (source, name)).fetchall()
-        if len(namesakes) == 1 and name in (key, namesakes[0][1]):
-            if key != name:
-                self._sql.execute("UPDATE players SET key = ? WHERE id = ?", (key, namesakes[0][0]))
-            return int(namesakes[0][0])
+        for id, known_key in namesakes if len(namesakes) == 1 else ():
+            if known_key == name and key.isdigit():
+                self._sql.execute("UPDATE players SET key = ? WHERE id = ?", (key, id))
+                return int(id)
+            if key == name and known_key.isdigit():
+                return int(id)
         query = "INSERT INTO players (source, key, name) VALUES (?, ?, ?)"
         return self._sql.execute(query, (source, key, name)).lastrowid or 0

@@ -219,3 +219,6 @@ CREATE TABLE performances (
     xg_chain REAL,
     PRIMARY KEY (box_score_id, player_id)
 ) WITHOUT ROWID;
+
+-- The files in the watched folder that have been tried, by size and time of change.
+CREATE TABLE inbox_files (path TEXT PRIMARY KEY, version TEXT NOT NULL) WITHOUT ROWID;
