@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, model_validator
 
 from bot.config.section import Section
+from strategies.vocabulary.books import NOT_BOOKS, book_name
+from strategies.vocabulary.leagues import LEAGUES
 
 
 def _web_address(text: str) -> str:
@@ -88,7 +90,9 @@ class OddsApi(Source):
 
     base_url: BaseUrl = "https://api.the-odds-api.com/v4"
     competitions: dict[League, str] = Field(default={})
-    regions: tuple[Literal["eu", "uk", "us", "us2", "au"], ...] = Field(default=("eu",), min_length=1)
+    regions: tuple[Literal["eu", "uk", "us", "us2", "au"], ...] = Field(
+        default=("eu",), min_length=1
+    )
     bookmakers: tuple[str, ...] = ()
     markets: tuple[Literal["h2h", "totals", "spreads"], ...] = Field(default=("h2h",), min_length=1)
 
@@ -127,7 +131,11 @@ class Page(Source):
     seconds_between: float = Field(default=15, ge=1, le=120)
 
     @model_validator(mode="after")
-    def _one_job(self) -> Self:
+    def _makes_sense(self) -> Self:
+        if book_name(self.name) in NOT_BOOKS:
+            raise ValueError(f"{self.name!r} sums up a market. Name the page after its bookmaker")
+        if self.league not in LEAGUES:
+            raise ValueError(f"there is no league {self.league!r}. Use a code such as E0")
         if (self.odds is None) == (self.lineups is None):
             raise ValueError("give the selectors of either odds or lineups")
         return self

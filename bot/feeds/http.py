@@ -88,7 +88,7 @@ class Http:
         self._follow = follow and not secret  # a key goes to no other address
         self._lock = threading.Lock()
         self._turns: deque[float] = deque()
-        self._held: tuple[float, FeedFault] | None = None
+        self._held: tuple[float, float, FeedFault] | None = None
 
     def get(
         self,
@@ -102,8 +102,7 @@ class Http:
         """An answer with status 200, or with the status `also`. Any other is a fault."""
         if not re.fullmatch(r"[\w.-]*", self._secret, re.ASCII):
             raise FeedFault(Trouble.KEY, "the key has a space or a stray sign. Set it again.")
-        if self._held and (left := self._held[0] - self._clock.now()) > 0:
-            raise FeedFault(self._held[1].kind, str(self._held[1]), left)
+        self._keep_away()
         retrying = Retrying(
             retry=retry_if_exception(_passing),
             stop=stop_after_attempt(self._services.retries + 1),
@@ -116,8 +115,15 @@ class Http:
             return retrying(self._ask, address, headers or {}, keep, also)
         except FeedFault as fault:
             if fault.retry_after and fault.kind != Trouble.QUOTA:
-                self._held = (self._clock.now() + fault.retry_after, fault)
+                self._held = (self._clock.now(), fault.retry_after, fault)
             raise
+
+    def _keep_away(self) -> None:
+        """For as long as the source asked, its last refusal is repeated without asking it."""
+        if self._held:
+            since, seconds, fault = self._held
+            if 0 <= (passed := self._clock.now() - since) < seconds:
+                raise FeedFault(fault.kind, str(fault), seconds - passed)
 
     def _pause(self, seconds: float) -> None:
         if self._clock.wait(seconds):

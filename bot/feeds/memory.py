@@ -66,7 +66,7 @@ class Meter:
 
     def quota(self) -> Quota:
         now, last = int(self._clock.now()), self._memory.quotas.get(self._feed)
-        if last and now < last.resets_at:
+        if last and now < last.resets_at <= self._next_reset(now + HOUR):
             return last
         allowance = last.allowance if last else self._free_allowance
         return Quota(allowance, allowance, self._next_reset(now))

@@ -45,7 +45,7 @@ class Transport:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             text = f"{url.host} cannot be reached ({error or 'timed out'}). Check the network."
             raise FeedFault(Trouble.OFFLINE, text) from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
             text = f"the answer broke off ({type(error).__name__}). Try again later."
             raise FeedFault(Trouble.SERVER, text) from None
         except zlib.error:
@@ -60,9 +60,10 @@ class Transport:
             for _ in range(MAX_REDIRECTS + 1):
                 response = await self._client.send(request, stream=True)
                 try:
-                    if not (follow and response.next_request):
+                    onward = response.next_request
+                    if not (follow and onward and _same_site(url, onward.url)):
                         return Reply(response.status_code, response.headers, await _body(response))
-                    request = response.next_request
+                    request = onward
                 finally:
                     await response.aclose()
         raise FeedFault(Trouble.REQUEST, "the address redirects in a circle. Check it.")
@@ -89,6 +90,12 @@ async def _close(portal: BlockingPortal, client: httpx.AsyncClient) -> None:
     with anyio.CancelScope(shield=True):
         await portal.stop(cancel_remaining=True)
         await client.aclose()
+
+
+def _same_site(url: httpx.URL, other: httpx.URL) -> bool:
+    """A redirect may not take this program to a host or a port that the user never named."""
+    first, second = ((each.host.removeprefix("www."), each.port) for each in (url, other))
+    return first == second
 
 
 async def _body(response: httpx.Response) -> bytes:

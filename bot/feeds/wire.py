@@ -14,8 +14,10 @@ from pydantic import (
     GetPydanticSchema,
     StringConstraints,
     ValidationError,
+    ValidationInfo,
+    field_validator,
 )
-from pydantic_core import core_schema, from_json
+from pydantic_core import PydanticUseDefault, core_schema, from_json
 
 from bot.feeds.base import Fetched, garbage
 
@@ -25,6 +27,17 @@ LAST_MOMENT = 7_258_118_400  # the year 2200
 
 class Wire(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
+
+
+class LooseWire(Wire):
+    """For an undocumented source: a field that may be missing may as well be null or empty."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _blank_is_missing(cls, value: Any, info: ValidationInfo) -> Any:
+        if value in (None, "") and not cls.model_fields[info.field_name or ""].is_required():
+            raise PydanticUseDefault
+        return value
 
 
 def _seconds(moment: datetime) -> int:

@@ -52,10 +52,12 @@ class Score(Wire):
 
 class Player(Wire):
     id: Name | None = at("player", "id", default=None)
-    name: Name = at("player", "name")
+    name: Name | None = at("player", "name", default=None)
 
     def named(self) -> Named:
-        return Named(self.name, None if self.id == "0" else self.id)
+        """A youngster whom the source does not know yet lacks an id, a name or both."""
+        key = None if self.id == "0" else self.id
+        return Named(self.name or key or "", key)
 
 
 class Picked(Player):
@@ -71,9 +73,11 @@ class Sheet(Wire):
 
     def teamsheet(self) -> Teamsheet:
         formation = formation_name(self.formation or "")
-        players = self.starters or []
+        players = [player for player in self.starters or () if player.named().name]
         starters = tuple(map(Pick, map(Picked.named, players), _positions(players, formation)))
-        bench = tuple(Pick(player.named()) for player in self.substitutes or ())
+        bench = tuple(
+            Pick(player.named()) for player in self.substitutes or () if player.named().name
+        )
         return Teamsheet(starters, bench, formation)
 
 
@@ -153,7 +157,7 @@ def read_fixture(document: Any, league: str, seen_at: int, into: Fetched) -> Sig
         details = Details()
         into.leave_out("players", sighting, explained(error))
     if status == Status.FINISHED:
-        lines = (line for squad in details.players for line in squad.players)
+        lines = (line for squad in details.players for line in squad.players if line.named().name)
         played = tuple(line.performance() for line in lines if line.minutes or line.rating)
         sighting = replace(sighting, performances=played, result=_result(row, details))
     sheets = {sheet.team: sheet.teamsheet() for sheet in details.lineups}

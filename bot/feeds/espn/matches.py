@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from bot.feeds.wire import Goals, Moment, Name, Wire, at
+from bot.feeds.wire import Goals, LooseWire, Moment, Name, at
 from strategies.vocabulary.leagues import INTERNATIONAL
 from strategies.vocabulary.observations import Named, Result, Sighting, Status
 from strategies.vocabulary.times import MINUTE
@@ -28,12 +28,12 @@ _UNPLAYED = {
 }
 
 
-class Figure(Wire):
+class Figure(LooseWire):
     name: str = ""
     shown: str = Field("", alias="displayValue")
 
 
-class Play(Wire):
+class Play(LooseWire):
     clock: str = at("clock", "displayValue", default="")
     team: str | None = at("team", "id", default=None)
     goal: bool = Field(False, alias="scoringPlay")
@@ -48,7 +48,7 @@ class Play(Wire):
         return int(found[0]) if found else 0
 
 
-class Competitor(Wire):
+class Competitor(LooseWire):
     side: Side = Field(alias="homeAway")
     id: Name = at("team", "id")
     name: Name = at("team", "displayName")
@@ -58,7 +58,7 @@ class Competitor(Wire):
     statistics: list[Figure] = Field(default=[])
 
 
-class Match(Wire):
+class Match(LooseWire):
     kickoff: Moment = Field(alias="date")
     timed: bool = Field(True, alias="timeValid")
     state: str = at("status", "type", "state")

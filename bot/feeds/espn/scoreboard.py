@@ -12,33 +12,33 @@ from bot.feeds.base import Fetched
 from bot.feeds.competitions import Tournament
 from bot.feeds.espn.matches import Match
 from bot.feeds.prices import quote, read_odds
-from bot.feeds.wire import Name, Wire, at, explained
+from bot.feeds.wire import LooseWire, Name, at, explained
 from strategies.vocabulary.observations import SELECTIONS, Market, Quote, Sighting, Status
 
 # The other providers in the list quote in-play prices.
 PRE_MATCH_PROVIDER = "100"
 
 
-class Scoreboard(Wire):
+class Scoreboard(LooseWire):
     events: list[Any]
 
 
-class Event(Wire):
+class Event(LooseWire):
     id: Name
     match: Match = at("competitions", 0)
 
 
-class Provider(Wire):
+class Provider(LooseWire):
     id: str = at("provider", "id", default="")
 
 
-class Price(Wire):
+class Price(LooseWire):
     # Until kick-off, `close` is the price as it stands.
     odds: str = at("close", "odds", default="")
     line: str = at("close", "line", default="")
 
 
-class Odds(Wire):
+class Odds(LooseWire):
     book: Name = at("provider", "name")
     moneyline: dict[str, Any] | None = None
     total: dict[str, Any] | None = None

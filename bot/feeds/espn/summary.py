@@ -9,7 +9,7 @@ from bot.feeds.base import Fetched
 from bot.feeds.competitions import Tournament
 from bot.feeds.espn.matches import Figure, Match, Play, Side
 from bot.feeds.lineups import with_lineup
-from bot.feeds.wire import Name, Tally, Wire, at, explained, whole
+from bot.feeds.wire import LooseWire, Name, Tally, at, explained, whole
 from strategies.players.positions import formation_name, position_of
 from strategies.vocabulary.observations import Named, Performance, Pick, Sighting, Teamsheet
 
@@ -25,12 +25,12 @@ _COUNTED_WITH_SHOTS = {
 }
 
 
-class Statistic(Wire):
+class Statistic(LooseWire):
     name: str
     value: Tally | None = None
 
 
-class Player(Wire):
+class Player(LooseWire):
     id: Name = at("athlete", "id")
     name: Name = at("athlete", "displayName")
     starter: bool = False
@@ -55,7 +55,7 @@ class Player(Wire):
         return max(went_off - came_on, 1)
 
 
-class Roster(Wire):
+class Roster(LooseWire):
     side: Side = Field(alias="homeAway")
     formation: str | None = None
     roster: list[Player] = Field(default=[])
@@ -67,16 +67,16 @@ class Roster(Wire):
         return Teamsheet(starters, bench, formation)
 
 
-class Rosters(Wire):
+class Rosters(LooseWire):
     rosters: list[Roster] = Field(default=[])
 
 
-class TeamFigures(Wire):
+class TeamFigures(LooseWire):
     team: str = at("team", "id")
     statistics: list[Figure] = Field(default=[])
 
 
-class Summary(Wire):
+class Summary(LooseWire):
     id: Name = at("header", "id")
     match: Match = at("header", "competitions", 0)
     timed: bool = at("header", "timeValid", default=True)

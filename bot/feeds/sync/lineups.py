@@ -153,6 +153,7 @@ class Lineups(Task):
         with writing(db):
             recorded = record(db, (s for _, s in played), self._now(), f"sync {self._feed.name}")
             for index, reason in recorded.left_out:
-                self._pass_over(played[index][0], reason)
+                cure = "`teamsheet status` lists the names to settle"
+                self._pass_over(played[index][0], f"a match was not stored ({reason}). {cure}")
             whole = (item for item in found if not self._is_passed_over(item))
             mark_synced(db, self._feed.name, whole, self._now())

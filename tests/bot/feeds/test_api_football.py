@@ -155,6 +155,13 @@ def test_sides_go_by_team_and_a_doubtful_grid_is_not_believed(read, grids, posit
     assert [pick.position for pick in home.starters[:2]] == positions
 
 
+def test_a_nameless_substitute_does_not_cost_the_lineup(read):
+    home = sheet("Arsenal")
+    home["substitutes"] += [{"player": {"id": None, "name": None}}, {"player": {"id": 5}}]
+    bench = read(fixture(lineups=[home, sheet("Chelsea")])).lineup.home.bench
+    assert [pick.player.key for pick in bench] == ["Arsenal12", "5"]
+
+
 def test_a_starter_named_twice_is_no_lineup(read):
     twice = sheet("Arsenal")
     twice["startXI"][10] = twice["startXI"][9]

@@ -95,6 +95,12 @@ def test_a_malformed_event_is_reported_and_the_others_are_read(site, espn):
     ]
 
 
+def test_a_null_where_nothing_is_needed_loses_nothing(site, espn):
+    event = espn_event(score=("", ""), details=None, venue={"address": {"country": None}})
+    site[BOARD] = {"events": [event]}
+    assert [sighting.key for sighting in espn.fetch(Job.FIXTURES, "E0").sightings] == ["1"]
+
+
 def test_a_list_cut_short_is_noticed_and_completed(site, espn):
     events = [espn_event(str(key)) for key in range(25)]
     days = {"202603": events, "20260320": [espn_event("late", kickoff=at("2026-03-20T20:00"))]}

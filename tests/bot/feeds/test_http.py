@@ -183,10 +183,10 @@ def test_redirects_and_gzip_are_followed(site, feeds):
     assert ask(feeds()["espn"]).fault is None
 
 
-@pytest.mark.parametrize("name", ["api-football", "the-odds-api"])
-def test_a_key_is_not_sent_on_to_another_address(site, feeds, name):
+@pytest.mark.parametrize("name", ["api-football", "the-odds-api", "espn"])
+def test_no_redirect_leads_to_another_server(site, feeds, name):
     with Site() as other:
-        site["/status"] = site["/sports/soccer_epl/odds"] = Reply(
+        site[BOARD] = site["/status"] = site["/sports/soccer_epl/odds"] = Reply(
             302, headers={"Location": other.url}
         )
         assert "has moved" in str(ask(feeds()[name]).fault)
