@@ -13,10 +13,12 @@ from strategies.players.positions import formation_name, position_of
 from strategies.vocabulary.errors import DataError
 from strategies.vocabulary.tables import NOBODY, SQUAD, STARTERS, Fixtures, Ints, Played
 
-Rows = TypeVar("Rows", bound=Fixtures)
+AnyMatches = TypeVar("AnyMatches", bound=Fixtures)
 
 
-def with_lineups(matches: Rows, frame: pd.DataFrame, teams: Names, players: Names) -> Rows:
+def with_lineups(
+    matches: AnyMatches, frame: pd.DataFrame, teams: Names, players: Names
+) -> AnyMatches:
     """A match counts as announced if both sides have exactly eleven starters."""
     dated = ("date",) if isinstance(matches, Played) else ()
     rows = Columns(frame, "lineups", (*dated, *SIDES, "side", "player", "starter"))

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 
 from strategies.model import Model
-from strategies.model import setting as setting
 from strategies.vocabulary.leagues import INTERNATIONAL, League, league_of
 from strategies.vocabulary.tables import Fixtures, Floats, Ints, Table, Texts
 
