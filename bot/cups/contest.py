@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from difflib import get_close_matches
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from bot.engine.occasion import occasion
 from bot.engine.tutor import Tutor
 from storage.database import Database
 from storage.history.horizon import Horizon
+from storage.history.matches import stored_periods
+from storage.identity.lookup import find_team
 from storage.internationals import COUNTRY
-from storage.nations import nation
 from strategies.model import Model
 from strategies.tournament.chances import NEUTRAL, FixedTable
 from strategies.tournament.facts import Facts, Score
@@ -140,23 +140,18 @@ def _morning_after(day: date) -> int:
 
 
 def _team_ids(db: Database, tournament: Tournament) -> Ints:
-    country = league_of(tournament.league).country
-    known = dict(db.execute("SELECT name, id FROM teams WHERE country = ?", [country]).fetchall())
-    if not known:
-        cure = (
-            "`teamsheet sync --league INT`, or `teamsheet import results.csv` with the file from "
-            "martj42/international_results"
-            if country == COUNTRY
-            else "`teamsheet sync`, or import its files"
+    league, country = tournament.league, league_of(tournament.league).country
+    if not stored_periods(db, [league]):
+        files = (
+            "results.csv from martj42/international_results" if country == COUNTRY else "its files"
         )
-        raise DataError(f"No match of {tournament.league} is stored. Run {cure}.")
-    ids = {name.casefold(): id for name, id in known.items()}
+        raise DataError(
+            f"No match of {league} is stored, so there is nothing to learn from. Run `teamsheet "
+            f'import` on {files}, or add "{league}" to `leagues` in the config and run `teamsheet sync`.'
+        )
     found: dict[int, str] = {}
     for team in tournament.teams:
-        id = ids.get((nation(team) if country == COUNTRY else team).casefold())
-        if id is None:
-            near = "".join(f" Is it {each}?" for each in get_close_matches(team, known, n=1))
-            raise DataError(f"No match of {team} is stored. Check the name, or import more.{near}")
+        id = find_team(db, team, country).id
         if found.setdefault(id, team) != team:
             raise DataError(f"{found[id]} and {team} are one team. List it once.")
     return np.array(list(found))

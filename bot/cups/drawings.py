@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.reports.charts import COLOURS
-from strategies.tournament.paths import Branch
+from strategies.tournament.paths import OTHERS, Branch
 
 _HUB, _RADIUS = 22, 198
 _LABELLED = 15  # the shortest arc that has room for a name
@@ -17,7 +17,7 @@ _LEFT, _WIDTH, _ROW = 90, 290, 24
 
 class Arc(NamedTuple):
     outline: str
-    colour: int
+    colour: str
     ring: int
     title: str
     label: str
@@ -37,9 +37,9 @@ class BoxPlot(NamedTuple):
     height: float
 
 
-def sunburst(tree: Sequence[Branch], rings: int) -> list[Arc]:
+def sunburst(tree: Sequence[Branch]) -> list[Arc]:
     """A ring for each stage. An arc's angle is the share of runs that go that way."""
-    width = (_RADIUS - _HUB) / rings
+    width = (_RADIUS - _HUB) / _depth(tree)
 
     def arcs(branches: Sequence[Branch], ring: int, start: float, hue: int | None) -> Iterator[Arc]:
         for place, branch in enumerate(branches):
@@ -49,11 +49,17 @@ def sunburst(tree: Sequence[Branch], rings: int) -> list[Arc]:
             title = f"{branch.stage}: {branch.label}, {branch.share:.1%} of runs"
             label = branch.label[: int(width / 4)] * (branch.share * tau * middle > _LABELLED)
             at = f"translate({_point(middle, turn)}) rotate({360 * turn % 180 - 90:.0f})"
-            yield Arc(outline, colour, ring, title, label, at)
+            yield Arc(
+                outline, "x" if branch.label == OTHERS else str(colour), ring, title, label, at
+            )
             yield from arcs(branch.branches, ring + 1, start, colour)
             start += branch.share
 
     return list(arcs(tree, 0, 0, None))
+
+
+def _depth(branches: Sequence[Branch]) -> int:
+    return max((1 + _depth(branch.branches) for branch in branches), default=0)
 
 
 def _sector(inner: float, outer: float, start: float, end: float) -> str:

@@ -43,7 +43,7 @@ def find_tournament(db: Database, name: str) -> Tournament:
     )
 
 
-def find_team(tournament: Tournament, name: str) -> str:
+def entrant(tournament: Tournament, name: str) -> str:
     for team in tournament.teams:
         if nation(team).casefold() == nation(name).casefold():
             return team

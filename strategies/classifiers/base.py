@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from numbers import Real
 
 import numpy as np
 
@@ -65,12 +64,10 @@ class Classifier(Model):
     features: FeatureSet = "ratings"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.features not in FEATURE_SETS:
             choices = " or ".join(map(repr, FEATURE_SETS))
             raise ConfigError(f"features must be {choices}, not {self.features!r}.")
-        for value in self.members().values():
-            if not (isinstance(value, Real) and 1 <= value <= 1000):
-                raise ConfigError(f"A classifier's setting must be 1 to 1000, not {value!r}.")
         self._countries: dict[str, _Country] = defaultdict(_Country)
 
     @abstractmethod

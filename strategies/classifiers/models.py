@@ -1,15 +1,16 @@
 """Each of the eight classifiers as a model of its own."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from strategies.classifiers.base import Classifier
 from strategies.classifiers.committee import Builder
 from strategies.classifiers.learners import LEARNERS, calibrator
+from strategies.model import setting
 
 
 def _tuned(name: str) -> Any:
-    return field(default=LEARNERS[name].default, metadata={"tune": LEARNERS[name].candidates})
+    return setting(LEARNERS[name].default, 1, 1000, tune=LEARNERS[name].candidates)
 
 
 @dataclass(kw_only=True)

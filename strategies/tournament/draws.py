@@ -11,7 +11,7 @@ from strategies.vocabulary.errors import DataError
 from strategies.vocabulary.tables import Floats, Ints
 
 _TRIES = 4000
-_GIVE_UP = 500
+_RAREST = 10_000  # tries for each legal draw
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class DrawRules:
     def draw(self, count: int, rng: np.random.Generator) -> Ints:
         """Every legal draw is as likely as any other. Each row lists the teams group by group."""
         found: list[Ints] = []
-        for attempt in range(_GIVE_UP * count):
+        tries = 0
+        while len(found) < count:
+            if tries > _RAREST * (len(found) + 10):
+                raise DataError("These pots leave next to no draw that keeps confederations apart.")
             tried = rng.permuted(np.tile(self.pots, (_TRIES, 1, 1)), axis=2)
             found.extend(self._host_first(groups.T).ravel() for groups in self._legal(tried))
-            if len(found) >= count:
-                return np.array(found[:count])
-            if not found and attempt + 1 >= _GIVE_UP:
-                break
-        raise DataError("These pots leave next to no draw that keeps the confederations apart.")
+            tries += _TRIES
+        return np.array(found[:count])
 
     def _legal(self, draws: Ints) -> Ints:
         for body in sorted(set(self.confederations) - {""}):

@@ -9,7 +9,8 @@ from strategies.tournament.play import Runs
 from strategies.tournament.rules import Tournament
 from strategies.vocabulary.tables import Ints
 
-SMALLEST_BRANCH = 0.004
+SMALLEST_BRANCH = 0.002
+OTHERS = "Others"
 
 _ABSENT = -1
 
@@ -45,7 +46,7 @@ class Routes:
         self._routes[sum(map(len, tournament.groups.values())) :, 0] = _ABSENT
 
     def tree(self, team: int) -> list[Branch]:
-        """Branches rarer than `SMALLEST_BRANCH` are left out."""
+        """Branches rarer than `SMALLEST_BRANCH` are put together, and followed no further."""
         return self._branches(self._routes[team], 0)
 
     def likeliest_path(self, team: int) -> list[Step]:
@@ -72,6 +73,7 @@ class Routes:
         if not counts.any():
             return self._branches(routes, stage + 1)
         shares = counts / self._routes.shape[2]
+        rare = float(shares[shares < SMALLEST_BRANCH].sum())
         return [
             Branch(
                 self._stages[stage],
@@ -81,7 +83,7 @@ class Routes:
             )
             for turn in np.argsort(-counts, kind="stable").tolist()
             if shares[turn] >= SMALLEST_BRANCH
-        ]
+        ] + [Branch(self._stages[stage], OTHERS, rare, [])] * (rare > 0)
 
     def _label(self, stage: int, turn: int) -> str:
         if stage == len(self._stages) - 1:

@@ -46,12 +46,12 @@ def simulate(
     """Play a tournament many times, and give each team's chances."""
     from bot.cups import simulation, simulation_views
     from bot.cups.contest import Contest
-    from bot.cups.files import find_team, find_tournament
+    from bot.cups.files import entrant, find_tournament
     from strategies.registry import check_name
 
     here, models = opened(context), [check_name(each) for each in listed(model)]
     tournament = find_tournament(here.db, name)
-    chosen = find_team(tournament, team) if team else None
+    chosen = entrant(tournament, team) if team else None
     contest = Contest(here.db, here.config, tournament, as_of)
     result = simulation.simulate(contest, models, runs, seed, jobs, dask)
     if as_json:
