@@ -29,8 +29,19 @@ def start(
     db: Annotated[Path | None, typer.Option(metavar="FILE", help="The database.")] = None,
 ) -> None:
     """Paper-trade football from the lineups. No real bet is ever placed."""
+    _import_sqlite_utils()
     context.obj = Context(config, db)
     context.call_on_close(context.obj.close)
+
+
+def _import_sqlite_utils() -> None:
+    """It imports pandas if it can, for one type that we never store. That is 0.2 s a command."""
+    if "pandas" not in sys.modules:
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        try:
+            import_module("sqlite_utils")
+        finally:
+            del sys.modules["pandas"]
 
 
 for module in pkgutil.iter_modules(commands.__path__):

@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot.config.settings import Config
-from bot.text import decode
 from strategies.vocabulary.errors import ConfigError
 
 DEFAULT_FILE = Path("config.toml")
@@ -35,6 +34,8 @@ def load(path: Path | None) -> Config:
 
 
 def _parse(path: Path) -> dict[str, Any]:
+    from bot.text import decode  # slow to import, and often there is no file
+
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:

@@ -18,7 +18,7 @@ from storage.history import horizon
 from storage.recording import record
 from strategies.vocabulary.observations import Result, Status
 from strategies.vocabulary.times import DAY, HOUR, MINUTE, match_date, span
-from tests import league
+from tests import seasons
 from tests.matchday import AFTER_NEWS, KICKOFF, Matchday, config
 from tests.support import teamsheet, teamsheet_json
 
@@ -43,7 +43,7 @@ FORECASTS = "SELECT * FROM forecasts WHERE made_at <= ? AND NOT latest"
 def history(tmp_path_factory):
     path = tmp_path_factory.mktemp("league") / "league.db"
     with closing(connect(path)) as db:
-        record(db, league.season(), KICKOFF, "import")
+        record(db, seasons.season(), KICKOFF, "import")
     return path
 
 
@@ -124,7 +124,7 @@ def test_lineup_bets_fill_at_the_close_unless_asked_for_the_upper_bound(history,
 def test_closing_odds_never_stand_in_for_missing_earlier_ones(db):
     closes_only = [
         replace(match, quotes=tuple(quote for quote in match.quotes if quote.stage == 2))
-        for match in league.season()
+        for match in seasons.season()
     ]
     record(db, closes_only, KICKOFF, "import")
     found = backtest(db, CONFIG, ["kelly", "teams"], ["E0"], FIRST, LAST, fills="early")
@@ -149,7 +149,7 @@ def test_a_watched_period_replays_as_it_was_stored(db):
 
 
 def test_a_late_correction_teaches_from_its_own_day_only(db):
-    matches = league.season()
+    matches = seasons.season()
     record(db, matches, KICKOFF, "import")
     before = evaluate(db, CONFIG, ["elo"], ["E0"], FIRST, LAST)
     wrong, seen = matches[-45], matches[-15].kickoff

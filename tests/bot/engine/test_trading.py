@@ -6,7 +6,7 @@ import pytest
 from storage.recording import record
 from strategies.vocabulary.observations import Market, Quote, Status
 from strategies.vocabulary.times import DAY, HOUR, MINUTE
-from tests import league
+from tests import seasons
 from tests.matchday import AFTER_NEWS, FAIR, GENEROUS, KICKOFF, NEWS, Matchday, config
 
 
@@ -31,11 +31,11 @@ def test_a_price_from_before_the_lineups_is_never_filled(db):
 
 
 def test_a_changed_lineup_is_repriced_at_a_newer_price_and_earlier_bets_stand(db):
-    record(db, league.season(opening=date(2024, 11, 9)), KICKOFF - 7 * DAY, "import")
-    rules = {"lineups": league.SOURCE, "books": ["slow"], "max_edge": 50, "max_odds": 50}
+    record(db, seasons.season(opening=date(2024, 11, 9)), KICKOFF - 7 * DAY, "import")
+    rules = {"lineups": seasons.SOURCE, "books": ["slow"], "max_edge": 50, "max_odds": 50}
     day = Matchday(db, config(model="skellam-adj", **rules))
-    day.lineups(source=league.SOURCE).prices(best=(20, 1.5, 1.5))
-    day.lineups(NEWS + 10 * MINUTE, first=2, source=league.SOURCE)
+    day.lineups(source=seasons.SOURCE).prices(best=(20, 1.5, 1.5))
+    day.lineups(NEWS + 10 * MINUTE, first=2, source=seasons.SOURCE)
     day.prices(NEWS + 11 * MINUTE, best=(1.5, 1.5, 20), age=5 * MINUTE)
     assert [bet["selection"] for bet in day.bets] == ["home"]
     day.prices(NEWS + 12 * MINUTE, best=(1.5, 1.5, 20))
