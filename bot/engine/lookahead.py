@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from storage.database import Database
 
-CUTS = 3
-
 
 class Rerun(NamedTuple):
     truncated_at: int
@@ -18,8 +16,11 @@ class Rerun(NamedTuple):
 
 def check_lookahead(whole: Database, rerun: Callable[[int], Database]) -> list[Rerun]:
     """Cut at moments of decision, where the very next price or result would help the most."""
-    times = [at for (at,) in whole.conn.execute("SELECT made_at FROM forecasts ORDER BY 1")]
-    cuts = {times[len(times) * part // (CUTS + 1)] for part in range(1, CUTS + 1) if times}
+    cuts = set()
+    for announced in (False, True):
+        query = "SELECT made_at FROM forecasts WHERE announced = ? AND NOT latest ORDER BY 1"
+        if times := [at for (at,) in whole.conn.execute(query, (announced,))]:
+            cuts |= {times[len(times) // 3], times[2 * len(times) // 3]}
     reruns = []
     for cut in sorted(cuts):
         bets, forecasts = _decided(whole, cut)

@@ -90,7 +90,7 @@ def test_the_lookahead_check_passes_and_can_fail(history, whole, monkeypatch):
             return backtest(db, CONFIG, ACCOUNTS, ["E0"], FIRST, LAST, truncated_at=cut).db
 
         reruns = lookahead.check_lookahead(whole, run)
-        assert [rerun.differences for rerun in reruns] == [0, 0, 0]
+        assert [rerun.differences for rerun in reruns] == [0, 0, 0, 0]
         over = horizon.Horizon.over
         monkeypatch.setattr(
             horizon.Horizon,

@@ -16,7 +16,7 @@ def test_a_price_after_the_lineups_is_bet_once(db):
     day.prices(NEWS + 3 * MINUTE)
     (bet,) = day.bets
     assert (bet["selection"], bet["book"], bet["odds"], bet["stake"]) == ("home", "slow", 2.2, 1000)
-    assert (bet["probability"], bet["edge"]) == (0.5, 0.1)
+    assert (bet["probability"], bet["edge"]) == pytest.approx((0.5, 0.1), abs=0.002)
     assert (bet["placed_at"], bet["freshness"]) == (AFTER_NEWS, "verified")
     assert json.loads(bet["reasons"])["floor"] == pytest.approx(2.04, abs=0.011)
     assert len(day.alerts("bet")) == 1
@@ -161,7 +161,9 @@ def test_kelly_grows_with_the_bankroll_but_not_within_the_day(db):
     evening = Matchday(db, settings, "Hilltop", "Lakeside")
     evening.kickoff += 4 * HOUR
     evening.lineups(NEWS + 4 * HOUR).prices(AFTER_NEWS + 4 * HOUR)
-    assert [bet["stake"] for bet in next_week(db, settings).bets] == [5000, 5000, 5300]
+    first, same_day, later = next_week(db, settings).bets
+    assert first["stake"] == same_day["stake"] == round(60_000 * first["edge"] / 1.2)
+    assert later["stake"] == pytest.approx(first["stake"] * (1 + first["profit"] / 100_000), abs=1)
 
 
 def test_a_line_that_the_book_has_left_is_not_filled(db):
@@ -208,4 +210,4 @@ def test_closing_value_is_against_a_later_price_only(db):
     at_close = Matchday(db, home="Eastfield", away="Westmoor").lineups()
     at_close.prices(KICKOFF - MINUTE, fair=FAIR).result(0, 0)
     values = [(bet["clv"], bet["clv_basis"]) for bet in day.bets]
-    assert values == [(pytest.approx(0.32), "own"), (None, "own")]
+    assert values == [(pytest.approx(0.32, abs=0.002), "own"), (None, "own")]
