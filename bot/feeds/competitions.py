@@ -12,13 +12,13 @@ from strategies.vocabulary.times import match_date
 
 
 class Ids(NamedTuple):
-    espn: str
-    api_football: str
+    espn: str | None = None
+    api_football: str | None = None
     odds_api: str | None = None
     polymarket: str | None = None  # a series id, or a code to look one up by
 
 
-DIVISIONS = {
+CLUB_LEAGUES = {
     "E0": Ids("eng.1", "39", "soccer_epl", "10188"),
     "E1": Ids("eng.2", "40", "soccer_efl_champ", "elc"),
     "E2": Ids("eng.3", "41", "soccer_england_league1"),
@@ -41,6 +41,19 @@ DIVISIONS = {
     "P1": Ids("por.1", "94", "soccer_portugal_primeira_liga", "por"),
     "T1": Ids("tur.1", "203", "soccer_turkey_super_league", "tur"),
     "G1": Ids("gre.1", "197", "soccer_greece_super_league", "gre1"),
+    "ARG": Ids(odds_api="soccer_argentina_primera_division"),
+    "AUT": Ids(odds_api="soccer_austria_bundesliga"),
+    "BRA": Ids(odds_api="soccer_brazil_campeonato"),
+    "CHN": Ids(odds_api="soccer_china_superleague"),
+    "DNK": Ids(odds_api="soccer_denmark_superliga"),
+    "FIN": Ids(odds_api="soccer_finland_veikkausliiga"),
+    "JPN": Ids(odds_api="soccer_japan_j_league"),
+    "MEX": Ids(odds_api="soccer_mexico_ligamx"),
+    "NOR": Ids(odds_api="soccer_norway_eliteserien"),
+    "POL": Ids(odds_api="soccer_poland_ekstraklasa"),
+    "SWE": Ids(odds_api="soccer_sweden_allsvenskan"),
+    "SWZ": Ids(odds_api="soccer_switzerland_superleague"),
+    "USA": Ids(odds_api="soccer_usa_mls"),
 }
 
 # Under the names of the international results, with a region where one name covers several.
@@ -63,10 +76,7 @@ def _ids(source: str, table: Mapping[str, Ids]) -> dict[str, str]:
     return {name: found for name, ids in table.items() if (found := getattr(ids, source))}
 
 
-ESPN = _ids("espn", DIVISIONS)
-API_FOOTBALL = {league: int(id_) for league, id_ in _ids("api_football", DIVISIONS).items()}
-ODDS_API = _ids("odds_api", DIVISIONS)
-POLYMARKET = _ids("polymarket", DIVISIONS)
+ODDS_API = _ids("odds_api", CLUB_LEAGUES)
 
 
 class Tournament(NamedTuple):
@@ -77,7 +87,7 @@ class Tournament(NamedTuple):
 
     def ids(self, source: str, given: Mapping[str, object]) -> dict[str, str]:
         """One source's id for each league that it covers, with the user's own on top."""
-        known = DIVISIONS | ({INTERNATIONAL: ids} if (ids := TOURNAMENTS.get(self.name)) else {})
+        known = CLUB_LEAGUES | ({INTERNATIONAL: ids} if (ids := TOURNAMENTS.get(self.name)) else {})
         return _ids(source, known) | {league: str(id_) for league, id_ in given.items()}
 
     def staged(self, sighting: Sighting, country: str = "") -> Sighting:

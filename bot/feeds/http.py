@@ -202,7 +202,11 @@ def _refusal(answer: Answer, path: str) -> FeedFault:
     if answer.status >= 499 or answer.status < 300 or answer.status == 408:
         text = f"it is failing ({status}). Try again later."
         return FeedFault(Trouble.SERVER, text, _retry_after(answer))
-    cure = "It has moved: set its new address" if answer.status < 400 else "Check its settings"
-    return FeedFault(
-        Trouble.REQUEST, f"it does not accept the request for {path} ({status}). {cure}."
+    how = (
+        "has moved"
+        if answer.status < 400
+        else "is missing"
+        if answer.status == 404
+        else "is refused"
     )
+    return FeedFault(Trouble.REQUEST, f"{path} {how} ({status}). Check the feed's settings.")

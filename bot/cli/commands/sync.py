@@ -68,8 +68,9 @@ def _run(here: Context) -> "Sync":
         syncing = Sync(here.config, feeds, clock, watch=watch)
         if not syncing.tasks:
             raise ConfigError("No source of history is on for these leagues. See docs/sources.md.")
+        said = ""
         while syncing.step(here.db):
-            if not console.is_terminal:
-                counts = (f"{t.description} {t.completed:.0f}/{t.total:.0f}" for t in bars.tasks)
-                say(", ".join(counts), err=True)
+            line = ", ".join(f"{t.description} {t.completed:.0f}/{t.total:.0f}" for t in bars.tasks)
+            if line != said and not console.is_terminal:
+                say(said := line, err=True)
     return syncing

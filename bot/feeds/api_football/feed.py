@@ -24,7 +24,7 @@ from bot.feeds.http import Answer, Http, Services, rate_limited
 from bot.feeds.memory import Meter
 from bot.feeds.wire import Wire, at, each, whole
 from storage.quotas import Quota
-from strategies.vocabulary.leagues import INTERNATIONAL
+from strategies.vocabulary.leagues import DIVISIONS, INTERNATIONAL
 from strategies.vocabulary.observations import Sighting
 from strategies.vocabulary.times import DAY, HOUR, MINUTE, uk_time
 
@@ -105,7 +105,7 @@ class ApiFootballFeed(Archive):
         return fetched
 
     def periods(self, league: str, since: int, until: int) -> list[Period]:
-        seasons = range(_season(league, until), _season(league, since) - 1, -1)
+        seasons = reversed(_seasons(league, since, until))
         return [self._period(league, season) for season in seasons]
 
     def read_period(self, league: str, period: Period, into: Fetched) -> None:
@@ -157,11 +157,9 @@ class ApiFootballFeed(Archive):
 
     def _window(self, league: str) -> list[Query]:
         first, last = self._clock.now() - LOOK_BACK, self._clock.now() + LOOK_AHEAD
-        seasons = {_season(league, first), _season(league, last)}
-        if league == INTERNATIONAL:  # a campaign is filed under the year it began or will end
-            seasons = set(range(min(seasons) - 1, max(seasons) + 2))
+        seasons = _seasons(league, first, last)
         span: Query = {"from": str(_day(first)), "to": str(_day(last))}
-        return [{"league": self._ids[league], "season": s, **span} for s in sorted(seasons)]
+        return [{"league": self._ids[league], "season": s, **span} for s in seasons]
 
     def _shared(self, day: date, job: Job) -> tuple[int, Any] | None:
         found = self._days.get(day)
@@ -243,5 +241,9 @@ def _midnight(now: int) -> int:
     return (now // DAY + 1) * DAY
 
 
-def _season(league: str, moment: float) -> int:
-    return _day(moment).year if league == INTERNATIONAL else season_of(moment)
+def _seasons(league: str, since: float, until: float) -> range:
+    """Those that may hold a match between these times."""
+    if league in DIVISIONS:
+        return range(season_of(since), season_of(until) + 1)
+    # Elsewhere a season may be a calendar year, and a cup's may be the year of its finals.
+    return range(_day(since).year - 1, _day(until).year + 1 + (league == INTERNATIONAL))

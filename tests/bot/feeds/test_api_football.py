@@ -49,6 +49,12 @@ def test_a_paid_plan_asks_by_league_and_for_twenty_ids(site, api):
     assert all(map(api.covers, DIVISIONS))
 
 
+def test_a_league_that_may_follow_the_calendar_year_is_asked_for_both_seasons(site, api):
+    site["/fixtures"] = envelope([])
+    api.fetch(Job.FIXTURES, "UCL")
+    assert [query["season"] for query in site.asked("/fixtures")] == ["2025", "2026"]
+
+
 def test_the_free_plan_asks_only_what_it_is_allowed_and_leagues_share_a_day(site, api, clock):
     site["/status"] = plan(100, used=10)
     today = [fixture(1), fixture(2, league=78), fixture(3, league=999)]
@@ -203,9 +209,9 @@ def test_odds_carry_their_own_time_and_belong_to_the_match_asked_for(site, api, 
 
 @pytest.fixture
 def captured(site, api):
-    def fetch(name, league="E0"):
+    def fetch(name, league="E0", job=Job.FIXTURES, asked=()):
         site["/fixtures"] = capture(f"api-football/{name}.json")
-        fetched = api.fetch(Job.FIXTURES, league)
+        fetched = api.fetch(job, league, asked)
         assert fetched.left_out == []
         return fetched.fault or fetched.sightings
 
@@ -279,7 +285,12 @@ def test_captured_finished_matches(captured, name, kickoff, result, best, unrate
 
 
 def test_captured_shoot_outs(captured):
-    matches = captured("fixtures_ids_two_matches_extra_time_penalties", "UCL")
+    matches = captured(
+        "fixtures_ids_two_matches_extra_time_penalties",
+        "UCL",
+        Job.RESULTS,
+        targets(1149523, 1149519),
+    )
     assert [(m.key, *m.result[:2], m.result.shootout_winner) for m in matches] == [
         ("1149519", (2, 1), (2, 1), "home"),
         ("1149523", (1, 0), (1, 0), "home"),

@@ -71,7 +71,7 @@ def test_any_value_may_be_junk(site, feeds, clock, db, name, job, route, documen
     site["/events"], site["/book"] = [wires.game(TOTAL)], wires.book(0.41, 0.42)
     feed, chance, troubles = feeds(keep_responses_hours=0)[name], random.Random(1), 0
     for number, path in enumerate(paths(document)):
-        for junk in chance.sample(JUNK, 1):
+        for junk in chance.sample(JUNK, 2):
             site[route] = mangled(document, path, junk)
             clock.time = KICKOFF - 3600 - number % 2 * 700  # so that no catalogue is reused
             fetched = (

@@ -109,6 +109,11 @@ def test_a_wrong_key_names_its_variable(site, feeds):
     assert (fault.kind, "ODDS_API_KEY" in str(fault)) == (Trouble.KEY, True)
 
 
+def test_an_extra_league_is_known_by_its_sport():
+    (match,) = parse_odds(odds_event(sport="soccer_brazil_campeonato"), SEEN).sightings
+    assert match.league == "BRA"
+
+
 def test_captured_refusal_for_lack_of_credits(site, feeds):
     site[ODDS] = Reply(401, capture("the-odds-api/error_401_out_of_credits_QUOTED.json"))
     fault = feeds()["the-odds-api"].fetch(Job.ODDS, "E0").fault
