@@ -26,7 +26,7 @@ def well_formed(source: str) -> Iterator[None]:
     """Thousands of events are read as they come, since checking each first would cost as much."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise DataError(
             f"It is not laid out as {source} publishes it ({type(error).__name__}: {error}). "
             "Download it again."

@@ -23,7 +23,7 @@ def encounters(centre: Json) -> Iterator[Encounter | None]:
     """None stands for an event that involved a keeper, or someone who cannot be placed."""
     sides = {centre[side]["teamId"]: centre[side] for side in ("home", "away")}
     opponents = dict(zip(sides, reversed(sides), strict=True))
-    events = [event for event in centre.get("events") or () if "playerId" in event]
+    events = [each for each in centre.get("events") or () if {"playerId", "eventId"} <= each.keys()]
     by_number = {(event["teamId"], str(event["eventId"])): event for event in events}
     sent_off: set[int] = set()
     last_pass: dict[int, Json] = {}

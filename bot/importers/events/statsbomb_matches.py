@@ -45,7 +45,7 @@ def load(file: File, into: Intake) -> None:
     sightings = []
     with well_formed(SOURCE):
         for match in file.json:
-            if league := _LEAGUES.get(match["competition"]["competition_id"]):
+            if league := _LEAGUES.get(int(match["competition"]["competition_id"])):
                 sightings.append(_with_players(file, _result(match, league)))
             else:
                 name = match["competition"]["competition_name"]
@@ -57,9 +57,16 @@ def _is_squads(file: File) -> bool:
     return lists(file, "team_id", "team_name", "lineup")
 
 
+def _named(name: str, key: int) -> Named:
+    words = name.replace("\0", "").split()
+    if not words:
+        raise ValueError(f"{key} has no name")
+    return Named(" ".join(words), str(key))
+
+
 def _result(match: Json, league: str) -> Sighting:
     home, away = (
-        Named(str(match[side][f"{side}_name"]), str(match[side][f"{side}_id"]))
+        _named(match[side][f"{side}_name"], match[side][f"{side}_id"])
         for side in ("home_team", "away_team")
     )
     return Sighting(
@@ -83,9 +90,7 @@ def _with_players(file: File, match: Sighting) -> Sighting:
         return match
     listed = {str(team["team_id"]): team["lineup"] for team in squads.json}
     names = {
-        each["player_id"]: Named(
-            each["player_nickname"] or each["player_name"], str(each["player_id"])
-        )
+        each["player_id"]: _named(each["player_nickname"] or each["player_name"], each["player_id"])
         for squad in listed.values()
         for each in squad
     }

@@ -48,6 +48,7 @@ def test_whoscored_duels_follow_changes_of_shape_and_sendings_off():
         opta_event(5, "Save", 201, 80, against=4),
         opta_event(6, "Goal", 205, 85, "OwnGoal", isShot=True),
     ]
+    events.append({"playerId": 109, "teamId": 1, "type": {"displayName": "OffsideGiven"}})
     sides = {"home": opta_side(1, ("442", 0), ("433", 60)), "away": opta_side(2, ("442", 0))}
     assert summed_up(opta.encounters(sides | {"events": events})) == [
         ("duel", "LM", "RB", 10),
