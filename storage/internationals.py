@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+
 
 from storage.database import Database, writing
 from storage.nations import CONFEDERATIONS
@@ -53,7 +53,7 @@ def standing(db: Database, teams: Ints, kickoff: Ints) -> tuple[Floats, Texts]:
     return rank, np.where(found & (body[latest] != ""), body[latest], confederation)
 
 
-def _rankings(db: Database, ids: list[int], day: NDArray[np.int64]) -> list[tuple[object, ...]]:
+def _rankings(db: Database, ids: list[int], day: Ints) -> list[tuple[object, ...]]:
     """These teams' rankings around these days, by team and day, under old names too."""
     if not ids:
         return []

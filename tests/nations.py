@@ -47,7 +47,7 @@ def played(teams=8, weeks=100, league="INT"):
     )
 
 
-def imported(db, text, name="file"):
+def imported(db, text, now=2_000_000_000):
     """Import a text, and return the file with its faults and the tally."""
-    file = File(name, text.encode())
-    return file, import_file(db, file, 2_000_000_000).tallies
+    file = File("file", text.encode())
+    return file, import_file(db, file, now).tallies

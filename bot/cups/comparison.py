@@ -69,8 +69,12 @@ def compare_classifiers(
     if not protocol.time_order:
         notes.append("A random split lets the future in. Compare with --time-order or `evaluate`.")
     verdicts = compare(
-        *(design(situations, protocol.features), outcome, held),
-        *(protocol.folds, protocol.repeats, protocol.seed),
+        design(situations, protocol.features),
+        outcome,
+        held,
+        protocol.folds,
+        protocol.repeats,
+        protocol.seed,
         run=partial(run_jobs, label="Cross-validating", jobs=jobs, dask=dask),
     )
     first, last = (match_date(int(situations.kickoff[end])) for end in (0, -1))

@@ -77,7 +77,8 @@ class Contest:
         return prices
 
     def notes(self) -> list[str]:
-        query = "SELECT max(kickoff) FROM matches WHERE league = ? AND status = 'finished' AND kickoff < ?"
+        query = """SELECT max(kickoff) FROM matches
+            WHERE league = ? AND status = 'finished' AND kickoff < ?"""
         latest = self.db.execute(query, [self.tournament.league, self.now]).fetchone()[0]
         notes = [
             f"{score.home} v {score.away} was drawn and no shoot-out is stored, so it goes by lot."
@@ -105,7 +106,7 @@ class Contest:
             odds=False,
             related=False,
         )
-        own = np.isin(played.teams, self.ids).all(axis=1)
+        own = np.isin(played.teams, self.ids).sum(axis=1) == 2
         if tournament.tournament:
             own &= np.isin(played.tournament, [tournament.tournament, ""])
         played = played[own]
@@ -147,7 +148,8 @@ def _team_ids(db: Database, tournament: Tournament) -> Ints:
         )
         raise DataError(
             f"No match of {league} is stored, so there is nothing to learn from. Run `teamsheet "
-            f'import` on {files}, or add "{league}" to `leagues` in the config and run `teamsheet sync`.'
+            f'import` on {files}, or add "{league}" to `leagues` in the config and run '
+            "`teamsheet sync`."
         )
     found: dict[int, str] = {}
     for team in tournament.teams:

@@ -93,7 +93,7 @@ def _season(db: Database, league: str, year: int) -> Tournament:
         raise DataError(
             f"{name} is not one home and one away match a pair, so it cannot be played."
         )
-    first: tuple[TieBreak, ...] = ("head-to-head-difference",) * (league in _HEAD_TO_HEAD_FIRST)
+    first: list[TieBreak] = ["head-to-head-difference"] if league in _HEAD_TO_HEAD_FIRST else []
     return Tournament(
         name=name,
         starts=starts,

@@ -78,10 +78,17 @@ def simulate(
             "Import the organiser's table to have them exactly."
         )
     return Simulation(
-        *(tournament.name, models[0], _method(simulator, follows_form=by_form is not None)),
-        *(runs, seed, contest.as_of, len(contest.scores), notes, tournament.stages),
-        outlooks(tournament, sum(tallies[1:], tallies[0]), routes),
-        _matches(contest, simulator, priced),
+        tournament=tournament.name,
+        model=models[0],
+        method=_method(simulator, follows_form=by_form is not None),
+        runs=runs,
+        seed=seed,
+        as_of=contest.as_of,
+        fixed=len(contest.scores),
+        notes=notes,
+        stages=tournament.stages,
+        teams=outlooks(tournament, sum(tallies[1:], tallies[0]), routes),
+        matches=_matches(contest, simulator, priced),
     )
 
 

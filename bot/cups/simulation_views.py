@@ -52,7 +52,9 @@ def write(simulation: Simulation, file: Path) -> None:
         note = "The bookmakers' chance runs across, and the model's upward."
         charts.append(lines(model, [diagonal, *marks], x=percent, y=percent, note=note))
     write_page(
-        *(file, "bot.cups", "cup.html"),
+        file,
+        "bot.cups",
+        "cup.html",
         notices=simulation.notes,
         simulation=simulation,
         summary=summary(simulation),
@@ -61,7 +63,10 @@ def write(simulation: Simulation, file: Path) -> None:
         gaps=against_bookmakers(simulation),
         charts=charts,
         path_runs=min(simulation.runs, PATH_RUNS),
-        **{each.__name__: each for each in (exits, places, worded_path, sunburst)},
+        exits=exits,
+        places=places,
+        worded_path=worded_path,
+        sunburst=sunburst,
     )
 
 

@@ -30,8 +30,8 @@ class KernelNaiveBayes:
         scores = np.tile(self._prior, (len(features), 1))
         for density, column in zip(self._densities, self._bins(features).T, strict=True):
             scores += density.take(column, axis=0)
-        odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     def _bins(self, features: Floats) -> Ints:
         bins: Ints = np.rint((features - self._low) / self._width).clip(0, _BINS - 1).astype(int)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import exp
-from typing import Any, NamedTuple
+from math import exp, isnan
+from typing import NamedTuple
 
 import numpy as np
 
@@ -55,10 +55,10 @@ class _Record(NamedTuple):
     scored: tuple[int, ...] = (1, 1, 1)
     conceded: tuple[int, ...] = (1, 1, 1)
 
-    def after(self, kickoff: int, scored: int, conceded: int, surprise: float | None) -> "_Record":
+    def after(self, kickoff: int, scored: int, conceded: int, surprise: float) -> "_Record":
         activity = 1 + self.activity * exp(min(self.latest - kickoff, 0) / _ACTIVITY_MEMORY)
         bias = self.home_bias
-        if surprise is not None:
+        if not isnan(surprise):
             bias += _HOME_BIAS_RATE * (surprise - bias)
         goals = (scored, *self.scored[:2]), (conceded, *self.conceded[:2])
         return _Record(self.debut, kickoff, self.matches + 1, activity, bias, *goals)
@@ -77,7 +77,7 @@ class Chronicle:
         ratings = np.stack([model.walk(played) for model in self._models], axis=2)
         teams, kickoff = played.teams.tolist(), played.kickoff.tolist()
         goals = np.minimum(played.goals, _MOST_GOALS).tolist()
-        surprise = np.where(played.neutral, None, _home_surprise(played, ratings[..., 2])).tolist()
+        surprise = _home_surprise(played, ratings[..., 2]).tolist()
         days = np.flatnonzero(np.diff(played.taught, prepend=-FOREVER, append=FOREVER)).tolist()
         records: list[_Record] = []
         for start, end in pairwise(days):
@@ -105,9 +105,11 @@ class Chronicle:
         return self._records.get(team) or _Record(kickoff, kickoff)
 
 
-def _home_surprise(played: Played, strength: Floats) -> Any:
+def _home_surprise(played: Played, strength: Floats) -> Floats:
+    """Goals by which the home side beat the ratings. NaN on neutral ground."""
     expected = _GOALS_A_STRENGTH * (strength[:, 0] - strength[:, 1]) + _HOME_GOALS
-    return np.clip(played.goals[:, 0] - played.goals[:, 1] - expected, -3, 3)
+    surprise = np.clip(played.goals[:, 0] - played.goals[:, 1] - expected, -3, 3)
+    return np.where(played.neutral, np.nan, surprise)
 
 
 class _EloLadder:
@@ -115,6 +117,7 @@ class _EloLadder:
 
     def __init__(self) -> None:
         self._rows: dict[int, int] = {}
+        self._members_only = False
         self._rating: Floats = np.empty(0)
         self._active_until: Ints = np.empty(0, np.int64)
 
@@ -124,13 +127,14 @@ class _EloLadder:
         new = len(self._rows) - len(self._rating)
         self._rating = np.pad(self._rating, (0, new))
         self._active_until = np.pad(self._active_until, (0, new), constant_values=-FOREVER)
-        # Every club is a rival, but only those nations that belong to a confederation.
-        rival = (played.confederation != "") | (played.tournament == "")[:, None]
-        until = np.where(rival, played.kickoff[:, None] + RANKED_FOR, -FOREVER)
-        ranks = np.empty(ratings.shape)
+        member, ranks = played.confederation != "", np.empty(ratings.shape)
         for day in map(slice, days, days[1:]):
             ranks[day] = self._ranks(rows[day], ratings[day], played.kickoff[day])
-            self._rating[rows[day]], self._active_until[rows[day]] = ratings[day], until[day]
+            # Where there are confederations, only their members are ranked, as by FIFA.
+            self._members_only |= bool(member[day].any())
+            rival = member[day] | (not self._members_only)
+            until = np.where(rival, played.kickoff[day, None] + RANKED_FOR, -FOREVER)
+            self._rating[rows[day]], self._active_until[rows[day]] = ratings[day], until
         return ranks
 
     def ranks(self, fixtures: Fixtures, ratings: Floats) -> Floats:
@@ -150,7 +154,7 @@ def _situations(
     numbers = np.reshape([each[:5] + each.scored + each.conceded for each in records], (-1, 2, 11))
     scored, conceded = numbers[..., 5:8], numbers[..., 8:]
     # Both sides go by the same ranking, or the difference would mean little.
-    by_elo = np.isnan(fixtures.rank).any(axis=1)
+    by_elo = np.isnan(fixtures.rank.sum(axis=1))
     return Situations(
         kickoff=fixtures.kickoff,
         neutral=fixtures.neutral,

@@ -1,12 +1,14 @@
 """Situations as numbers: the paper's features, or ours with the team models' ratings."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from strategies.classifiers.chronicle import Situations
 from strategies.vocabulary.tables import Flags, Floats, Table
+from strategies.vocabulary.times import DAY
 
 FeatureSet = Literal["ratings", "paper"]
 FEATURE_SETS: tuple[FeatureSet, ...] = get_args(FeatureSet)
@@ -16,7 +18,8 @@ TOP = 20
 # The paper's sample begins with FIFA's ranking, on 1 August 1993.
 FIRST_KICKOFF = 744163200
 
-_YEAR = 365.25 * 86400
+_YEAR = 365.25 * DAY
+_HOME_EDGE = 0.2  # in the units of drifting strength
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,7 @@ def _is_worldwide(tournament: str) -> bool:
     return tournament.startswith(("FIFA World Cup", "World Cup", "Confederations Cup"))
 
 
-def _paper(matches: Situations, occasion: Flags) -> list[Floats]:
+def _paper(matches: Situations, occasion: Flags) -> list[NDArray[Any]]:
     month = matches.kickoff.astype("datetime64[s]").astype("datetime64[M]").astype(int)
     top = matches.rank[..., None].clip(max=TOP + 1) == np.arange(1, TOP + 2)
     by_side = (
@@ -64,14 +67,14 @@ def _paper(matches: Situations, occasion: Flags) -> list[Floats]:
     return calendar + [each.reshape(len(matches), -1) for each in by_side]
 
 
-def _ratings(matches: Situations, occasion: Flags) -> list[Floats]:
+def _ratings(matches: Situations, occasion: Flags) -> list[NDArray[Any]]:
     at_home, confederation = occasion[:, :1], _confederations(matches)
     gaps = _gap(matches.ratings)
     lead, activity = gaps[:, 2:].mean(axis=1), np.log1p(matches.activity)
     return [
         gaps,
-        lead + 0.2 * occasion[:, 0],
-        abs(lead + 0.2 * occasion[:, 0]),
+        lead + _HOME_EDGE * occasion[:, 0],
+        abs(lead + _HOME_EDGE * occasion[:, 0]),
         lead * activity.sum(axis=1),
         occasion,
         matches.closed_doors * occasion[:, 0],
@@ -94,4 +97,4 @@ def _confederations(matches: Situations) -> Floats:
 
 
 def _gap(by_side: Floats) -> Floats:
-    return by_side[:, 0] - by_side[:, 1]
+    return np.asarray(by_side[:, 0] - by_side[:, 1])

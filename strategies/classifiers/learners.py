@@ -84,7 +84,7 @@ def _logitboost(stages: float, shape: Shape) -> Estimator:
 
 
 def _support_vectors(width: float, shape: Shape) -> Estimator:
-    """A Gaussian kernel through landmarks, so that time grows with the matches, not their square."""
+    """A Gaussian kernel through landmarks, so that time grows only in step with the matches."""
     kernel = Nystroem(gamma=1 / (width * shape.columns), n_components=min(100, shape.rows // 2))
     margins = SGDClassifier(alpha=0.03, average=True, max_iter=5, tol=None, random_state=SEED)
     return make_pipeline(

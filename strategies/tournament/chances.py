@@ -129,7 +129,8 @@ class FormTable(Referee):
         run = np.arange(self._form.shape[1])
         forms = self._form[matches.first, run], self._form[matches.second, run]
         first, second = _as_goals(self._chances(matches, *forms), rng.random(due.shape))
-        for team, form, margin in zip(matches[1:], forms, (first - second, second - first)):  # noqa: B905
+        margins = first - second, second - first
+        for team, form, margin in zip(matches[1:], forms, margins, strict=True):
             self._form[team, run] = np.where(due, (form * 3 + DREW + margin) % FORMS, form)
         return first, second
 
@@ -159,7 +160,7 @@ def _match_days(matches: Pairings) -> list[slice]:
 
 
 def _cell(matches: Pairings, teams: int) -> Ints:
-    return (matches.ground * np.int32(teams) + matches.first) * teams + matches.second
+    return np.asarray((matches.ground * np.int32(teams) + matches.first) * teams + matches.second)
 
 
 def _as_goals(outcome: Floats, luck: Floats) -> tuple[Ints, Ints]:

@@ -85,13 +85,13 @@ def spread(titles: Ints, runs: int, real: float) -> Spread:
 
     chances = titles / runs
     mean = float(chances.mean())
-    shape = (np.nan, np.nan)
+    a = b = np.nan
     if np.ptp(titles) > 0:
-        shape = beta.fit(_inside(titles, runs), floc=0, fscale=1)[:2]
-    better = float(beta.sf(_inside(np.array(real * runs), runs), *shape))
+        a, b = map(float, beta.fit(_inside(titles, runs), floc=0, fscale=1)[:2])
+    better = float(beta.sf(_inside(np.array(real * runs), runs), a, b))
     noise = float(np.sqrt(mean * (1 - mean) / runs))
     seen = float((chances >= real).mean())
-    return Spread(mean, float(chances.std()), noise, *shape, better, seen)
+    return Spread(mean, float(chances.std()), noise, a, b, better, seen)
 
 
 def _inside(titles: Ints, runs: int) -> Floats:

@@ -72,6 +72,7 @@ class Tournament:
             raise DataError("It ends before it starts. Check `starts` and `ends`.")
         self._check_teams()
         self._check_bracket()
+        self._check_rounds()
 
     @cached_property
     def bracket(self) -> list[list[Tie]]:
@@ -146,6 +147,8 @@ class Tournament:
         for seat, count in filled.items():
             if count > 1:
                 raise DataError(f"{seat.place + 1}{seat.group} is in {count} matches, not one.")
+
+    def _check_rounds(self) -> None:
         through: set[str] = set()
         for name, ties in zip(self.rounds, self.bracket, strict=True):
             if not ties:

@@ -61,7 +61,11 @@ def sighting(
 ) -> Sighting:
     day, home, away = meeting
     return Sighting(
-        *(SOURCE, league, uk_time(date.fromisoformat(day)), Named(home), Named(away)),
+        SOURCE,
+        league,
+        uk_time(date.fromisoformat(day)),
+        Named(home),
+        Named(away),
         key=key,
         timed=False,
         status=Status.FINISHED if result else Status.SCHEDULED,

@@ -10,7 +10,7 @@ _LAST_OF_STOPPAGE = 96
 
 
 def minute(cell: object) -> int | None:
-    """The minute of a goal. One in stoppage time, such as 90+3, counts in the period that it ends."""
+    """The minute of a goal. One in stoppage time, such as 90+3, counts as the 90th."""
     found = re.fullmatch(r"(\d{1,3})(?:[.,]0+)?'?\s*(?:\+.*)?", str(cell).strip())
     return int(found[1]) if found else None
 

@@ -97,7 +97,11 @@ def _tournament(name: str) -> str:
 def _sighting(match: _Match, tournament: str, home: Named, away: Named) -> Sighting:
     kickoff, result = _kickoff(match), _result(match)
     return Sighting(
-        *(SOURCE, INTERNATIONAL, kickoff or uk_time(match.date), home, away),
+        SOURCE,
+        INTERNATIONAL,
+        kickoff or uk_time(match.date),
+        home,
+        away,
         timed=kickoff is not None,
         status=Status.FINISHED if result else Status.SCHEDULED,
         neutral=True,

@@ -56,8 +56,11 @@ def _as_closing(table: Table) -> Table:
 def _sighting(record: Record, day: date, names: Names) -> Sighting:
     finals, time, result = "hgft" in record, clock(record.get("time", "")), _result(record)
     return Sighting(
-        *(SOURCE, INTERNATIONAL, uk_time(day, time) if time else uk_time(day)),
-        *(Named(names.on(day, record["home"])), Named(names.on(day, record["away"]))),
+        SOURCE,
+        INTERNATIONAL,
+        uk_time(day, time) if time else uk_time(day),
+        Named(names.on(day, record["home"])),
+        Named(names.on(day, record["away"])),
         timed=time is not None,
         status=Status.FINISHED if result else Status.SCHEDULED,
         neutral=finals,
@@ -78,7 +81,9 @@ def _result(record: Record) -> Result | None:
     return Result(
         goals,
         _added(goals, extra or (0, 0)),
-        *(_pair(record, name) for name in ("s", "st", "c")),
+        shots=_pair(record, "s"),
+        shots_on_target=_pair(record, "st"),
+        corners=_pair(record, "c"),
         xg=None if home_xg is None or away_xg is None else (home_xg, away_xg),
     )
 
