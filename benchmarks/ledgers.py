@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from storage.database import Database, writing
+from storage.journal import Pass, View, note_forecasts, note_passes
 from strategies.vocabulary.leagues import DIVISIONS
 from strategies.vocabulary.times import DAY, HOUR
 
 ACCOUNTS = ("lineup", "early", "kelly", "flat")
 BOOKS = ("bet365", "betfair-exchange", "bwin", "polymarket", "william-hill")
+WATCHED = 300
 _ENTRY = "INSERT INTO entries (account_id, bet_id, kind, amount, status, at) VALUES (?,?,?,?,?,?)"
 _CONSENSUS = [0.45, 0.27, 0.28]
 _REASONS = {"model": "anchored", "move": 0.08, "consensus": _CONSENSUS, "books": 5, "floor": 2.2}
@@ -22,8 +24,10 @@ def fill(db: Database, count: int, now: int, days: int = 3000) -> None:
     with writing(db):
         db.conn.execute("INSERT OR IGNORE INTO labels VALUES ('simulated')")
         matches = _matches(db, count // 2, now, days)
+        _watch(db, matches[-WATCHED:], random)
         for name in ACCOUNTS:
             account = _open(db, name, None)
+            _forecast(db, account, matches[-WATCHED:])
             _bet(db, account, random.choice(matches, count // 4, replace=False), random)
             control = _open(db, name, account)
             _bet(db, control, random.choice(matches, count // 8, replace=False), random)
@@ -35,11 +39,44 @@ def _matches(db: Database, count: int, now: int, days: int) -> list[tuple[int, i
         for n in range(400)
     ]
     matches = []
-    for n, kickoff in enumerate(np.linspace(now - days * DAY, now + 2 * DAY, count).tolist()):
+    coming = np.linspace(now, now + 3 * DAY, WATCHED)
+    for n, kickoff in enumerate([*np.linspace(now - days * DAY, now, count - WATCHED), *coming]):
         row = (DIVISIONS[n % 22], teams[n % 400], teams[(n + 7) % 400], int(kickoff))
         sql = "INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, 1, 'scheduled', 0, '')"
         matches.append((db.conn.execute(sql, row).lastrowid or 0, int(kickoff)))
     return matches
+
+
+def _watch(db: Database, matches: list[tuple[int, int]], random: np.random.Generator) -> None:
+    """Lineups, and prices every half-hour for two days and every two minutes at the end."""
+    batch = db.conn.execute("INSERT INTO batches VALUES (NULL, 0, 'made up', 1)").lastrowid
+    leads = [*range(2 * DAY, 2 * HOUR, -HOUR // 2), *range(2 * HOUR, 0, -120)]
+    for match, kickoff in matches:
+        db.conn.execute(
+            "INSERT INTO schedules VALUES (?, ?, 0, 0, 'made up', ?, 1, 'scheduled')",
+            (match, batch, kickoff),
+        )
+        db.conn.execute(
+            "INSERT INTO lineups VALUES (NULL, ?, ?, ?, 0, 'made up', '', '', 1)",
+            (match, batch, kickoff - HOUR),
+        )
+        for book in BOOKS:
+            path = (2.2 + random.normal(0, 0.01, len(leads)).cumsum()).round(2).tolist()
+            db.conn.executemany(
+                "INSERT INTO quotes VALUES (?, '1x2', ?, 0, ?, ?, 0, NULL, ?, 3.5, ?, NULL, NULL)",
+                [
+                    (match, book, kickoff - lead, batch, odds, 5.6 - odds)
+                    for lead, odds in zip(leads, path, strict=True)
+                ],
+            )
+
+
+def _forecast(db: Database, account: int, matches: list[tuple[int, int]]) -> None:
+    offer = {"market": "1x2", "line": 0, "book": BOOKS[0], "odds": 3, "probability": 0.3}
+    best = [offer | {"selection": each, "edge": -0.1} for each in ("home", "draw", "away")]
+    detail = _REASONS | {"anchor": _CONSENSUS, "difference": [1 / 11] * 11, "best": best}
+    note_forecasts(db, (View(m, account, True, at - HOUR, _CONSENSUS, detail) for m, at in matches))
+    note_passes(db, (Pass(match, account, "no edge", at - HOUR) for match, at in matches))
 
 
 def _open(db: Database, name: str, control_of: int | None) -> int:

@@ -53,6 +53,15 @@ def band(name: str, rows: Iterable[tuple[float, float, float]], colour: int = 0)
     return Series(name, outline, "band", colour)
 
 
+def steps(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """For a value that stands until it changes."""
+    path = list(points[:1])
+    for x, y in points[1:]:
+        if y != path[-1][1]:
+            path += [(x, path[-1][1]), (x, y)]
+    return path if path[-1:] == list(points[-1:]) else [*path, points[-1]]
+
+
 def lines(
     title: str,
     series: Sequence[Series],

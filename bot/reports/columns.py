@@ -12,13 +12,17 @@ from strategies.vocabulary.bets import MINOR_UNITS, BetStatus, Freshness
 from strategies.vocabulary.tables import Flags, Ints
 from strategies.vocabulary.times import DAY, DAY_STARTS
 
+# SQLite writes a whole number several times faster than a fraction.
+_SCALE = 10**12
+_FRACTIONS = ("odds", "probability", "edge", "clv")
 _COLUMNS = {
     "account": "account_id",
     "day": f"(kickoff - {DAY_STARTS}) / {DAY} * {DAY} + {DAY_STARTS}",
     "status": "bet.status",
     "settled_at": "coalesce(settled_at, 0)",
     **{name: name for name in ("league", "market", "book", "freshness", "clv_basis")},
-    **{name: name for name in ("odds", "stake", "probability", "edge", "profit", "clv")},
+    **{name: name for name in ("stake", "profit")},
+    **{name: f"CAST(round({name} * {_SCALE}) AS INTEGER)" for name in _FRACTIONS},
 }
 
 
@@ -46,11 +50,13 @@ def read_ledger(db: Database) -> Ledger:
     shares = np.array([SHARES.get(each, (0, 0)) for each in statuses]).reshape(-1, 2)[status]
     void = np.array([each == BetStatus.VOID for each in statuses], bool)[status]
     freshness, basis = (np.array(raw[name], object) for name in ("freshness", "clv_basis"))
-    clv = np.array(raw["clv"], float)
+    odds, probability, edge, clv = (np.array(raw[name], float) / _SCALE for name in _FRACTIONS)
     bets = LedgerBets(
         **{name: np.array(raw[name], np.int64) for name in ("account", "day", "settled_at")},
-        **{name: np.array(raw[name], float) for name in ("odds", "probability", "edge")},
         **codes,
+        odds=odds,
+        probability=probability,
+        edge=edge,
         stake=np.array(raw["stake"], float) / MINOR_UNITS,
         void=void,
         won=shares[:, 0],

@@ -5,14 +5,14 @@ from datetime import tzinfo
 from markupsafe import Markup
 
 from bot.reports import tables
-from bot.reports.charts import COLOURS, GREY, Series, band, lines, percent, timeline
-from bot.reports.figures import AccountReport, Report
+from bot.reports.charts import COLOURS, GREY, Series, band, lines, percent, steps, timeline
+from bot.reports.figures import CURVE_POINTS, AccountReport, Report
 from strategies.scoring.reaction import MINUTES
 
 
 def bankrolls(report: Report, zone: tzinfo | None) -> Markup:
     series = [
-        Series(tables.title(each), [(p.at, p.bankroll / each.deposit) for p in each.bankroll_curve])
+        _money(each, [(p.at, p.bankroll / each.deposit) for p in each.bankroll_curve])
         for each in report.accounts
     ]
     note = "As a share of the deposit. Profit is mostly luck until there are thousands of bets."
@@ -20,17 +20,19 @@ def bankrolls(report: Report, zone: tzinfo | None) -> Markup:
 
 
 def drawdowns(report: Report, zone: tzinfo | None) -> Markup:
-    series = [
-        Series(tables.title(each), [(p.at, -p.drawdown) for p in each.bankroll_curve])
-        for each in report.accounts
-    ]
+    series = [_money(a, [(p.at, -p.drawdown) for p in a.bankroll_curve]) for a in report.accounts]
     return timeline("Drawdown", series, zone, y=percent, note="The fall from the highest bankroll.")
+
+
+def _money(account: AccountReport, points: list[tuple[float, float]]) -> Series:
+    """Money moves in steps, which are too small to see in a curve that had to be thinned."""
+    return Series(tables.title(account), steps(points) if len(points) < CURVE_POINTS else points)
 
 
 def cumulative_clv(account: AccountReport, colour: int, zone: tzinfo | None) -> Markup:
     curve = account.clv_curve
     series = [
-        band("What luck leaves open", ((p.day, p.low, p.high) for p in curve), colour),
+        band("Where the truth may lie", ((p.day, p.low, p.high) for p in curve), colour),
         Series("Control", [(p.day, p.control) for p in curve], "dashed", GREY),
         Series(tables.title(account), [(p.day, p.total) for p in curve], colour=colour),
     ]
@@ -39,10 +41,10 @@ def cumulative_clv(account: AccountReport, colour: int, zone: tzinfo | None) -> 
 
 
 def thresholds(account: AccountReport, colour: int) -> Markup:
-    steps = account.thresholds.steps
+    tried = account.thresholds.steps
     series = [
-        Series("ROI", [(step.threshold, step.roi) for step in steps], "dotted-line", colour),
-        Series("CLV", [(step.threshold, step.clv) for step in steps], "dotted-line", GREY),
+        Series("ROI", [(step.threshold, step.roi) for step in tried], "dotted-line", colour),
+        Series("CLV", [(step.threshold, step.clv) for step in tried], "dotted-line", GREY),
     ]
     note = tables.threshold_warning(account)
     return lines("ROI against threshold", series, x=percent, y=percent, note=note)

@@ -6,7 +6,6 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from storage.database import Database
-from storage.journal import labels as labels
 from strategies.vocabulary.bets import MINOR_UNITS
 from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.times import iso

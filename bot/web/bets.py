@@ -10,7 +10,6 @@ from starlette.responses import Response
 from bot.reports.exports import origin, stream_bets
 from bot.reports.listing import BetFilter, page_of_bets
 from bot.reports.records import track_records
-from bot.reports.tables import PROVISIONAL
 from bot.web.queries import asked, day, page_number, query
 from bot.web.site import Site
 from storage.database import Database
@@ -41,7 +40,6 @@ def page(site: Site, db: Database, request: Request) -> Response:
         fields=fields,
         choices=choices,
         query=partial(query, fields),
-        footnote=PROVISIONAL if any(bet.clv_basis == "own" for bet in found.bets) else "",
     )
 
 

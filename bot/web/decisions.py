@@ -21,6 +21,7 @@ _WANTED = "match_id IN (SELECT value FROM json_each(?))"
 @dataclass
 class Decision:
     account: str
+    threshold: float  # the edge that it needs
     made_at: int = 0
     outcome: tuple[float, float, float] | None = None
     detail: dict[str, Any] = field(default_factory=dict)
@@ -87,11 +88,13 @@ def fixtures(db: Database, ids: Sequence[int]) -> list[Fixture]:
 
 
 def _decisions(db: Database, ids: Sequence[int]) -> dict[int, list[Decision]]:
-    names, wanted = {record.id: record.name for record in track_records(db)}, [json.dumps(ids)]
+    records, wanted = {record.id: record for record in track_records(db)}, [json.dumps(ids)]
     found: dict[tuple[int, int], Decision] = {}
 
     def of(match: int, account: int) -> Decision:
-        return found.setdefault((account, match), Decision(names[account]))
+        record = records[account]
+        blank = Decision(record.name, record.rules.get("threshold", 0))
+        return found.setdefault((account, match), blank)
 
     for match, account, _, made_at, *outcome, detail in db.execute(
         f"""SELECT match_id, account_id, max(announced * 2 + latest), made_at, p_home, p_draw,

@@ -7,7 +7,7 @@ from math import log1p
 
 from markupsafe import Markup
 
-from bot.reports.charts import GREY, Series, lines
+from bot.reports.charts import GREY, Series, lines, steps
 from bot.reports.listing import BetRow
 from bot.web.decisions import Fixture
 from storage.database import Database
@@ -38,7 +38,7 @@ def price_charts(db: Database, fixture: Fixture, write: Callable[[float], str]) 
         if not paths:
             continue
         books = sorted(sorted(paths, key=lambda b: (b not in taken, -len(paths[b])))[:MOST_BOOKS])
-        series = [Series(book, _steps(paths[book])) for book in books]
+        series = [Series(book, steps(paths[book])) for book in books]
         series += _marks(fixture, bets, [odds for each in series for _, odds in each.points])
         start = min(x for each in series for x, _ in each.points)
         yield lines(
@@ -69,15 +69,6 @@ def _paths(
     for book, seen_at, odds in sorted(json.loads(rows)):
         paths[book][_place(kickoff - seen_at)] = odds
     return {book: list(path.items()) for book, path in paths.items()}
-
-
-def _steps(path: Path) -> Path:
-    """A price stands until it changes."""
-    steps = path[:1]
-    for x, odds in path[1:]:
-        if odds != steps[-1][1]:
-            steps += [(x, steps[-1][1]), (x, odds)]
-    return steps if steps[-1] == path[-1] else [*steps, path[-1]]
 
 
 def _marks(fixture: Fixture, bets: list[BetRow], prices: list[float]) -> list[Series]:

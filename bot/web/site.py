@@ -14,6 +14,7 @@ from bot.reports import formats
 from bot.reports.figures import Report, build_report
 from bot.reports.records import notices
 from bot.reports.rendering import allowing, asset, environment
+from bot.reports.tables import PROVISIONAL
 from bot.web.ratings import Ratings
 from storage.database import Database, reading
 from storage.journal import labels
@@ -55,6 +56,7 @@ class Site:
         )
         self._shared = {
             "script": script,
+            "provisional": PROVISIONAL,
             "web": config.web,
             "odds": lambda decimal: formats.odds(decimal, config.web.odds_format),
             "fair": lambda chance: formats.odds(1 / max(chance, 1e-9), config.web.odds_format),

@@ -13,10 +13,11 @@ function swap(html) {
   const opened = new Set(all("details[open]").map((each) => each.id));
   const scrolls = all(".scroll").map((each) => [each.scrollLeft, each.scrollTop]);
   const focus = all(stops).indexOf(document.activeElement);
+  const bet = document.activeElement.closest("details")?.id; // New bets push the others down.
   main.innerHTML = html;
   all("details").forEach((each) => (each.open = opened.has(each.id)));
   all(".scroll").forEach((each, place) => each.scrollTo(...(scrolls[place] ?? [0, 0])));
-  all(stops)[focus]?.focus({ preventScroll: true });
+  (document.getElementById(bet)?.firstElementChild ?? all(stops)[focus])?.focus({ preventScroll: true });
 }
 
 async function refresh() {

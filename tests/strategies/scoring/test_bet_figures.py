@@ -33,7 +33,9 @@ def test_each_step_of_the_sweep_keeps_the_bets_above_its_threshold():
     assert [step.threshold for step in sweep.steps] == [0.02, 0.03, 0.04, 0.05, 0.075, 0.1]
     for step in sweep.steps:
         kept = bets[bets.edge > step.threshold]
-        assert step[1:] == pytest.approx((len(kept), kept.profit.sum() / kept.stake.sum(), kept.clv.mean()))
+        assert step[1:] == pytest.approx(
+            (len(kept), kept.profit.sum() / kept.stake.sum(), kept.clv.mean())
+        )
 
 
 def test_honest_forecasts_lie_on_the_diagonal():

@@ -1,0 +1,158 @@
+import os
+import shutil
+from contextlib import closing
+from datetime import date, time, timedelta
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from bot.config.settings import Config
+from bot.demo.clock import SteppedClock
+from bot.demo.shows import simulated
+from bot.demo.simulation import FIRST_SATURDAY, Simulation
+from bot.demo.stage import staged
+from bot.engine.backtest import backtest
+from bot.reports.figures import build_report
+from bot.reports.page import write_html
+from bot.web.server import serving
+from storage.database import connect, writing
+from strategies.vocabulary.times import uk_time
+from tests.bot.reports.bookkeeper import NASTY, SATURDAY, Bookkeeper
+
+FLAGS = (
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
+    *("--disable-component-update", "--disable-sync"),
+)
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
+CONFIG = Config(web={"port": 0})
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on any console error, and on any request that would leave this computer."""
+    tab, faults = browser.new_page(viewport=DESKTOP), []
+
+    def outside(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    tab.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:")), outside)
+    tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    tab.on("pageerror", lambda error: faults.append(error))
+    tab.faults = faults
+    yield tab
+    tab.close()
+    assert not faults
+
+
+def tour(page, url, expected):
+    """Each page shows these things, and fits a desktop in the light and a phone in the dark."""
+    for path, selectors in expected.items():
+        assert page.goto(url + path).ok
+        for selector in selectors:
+            expect(page.locator(selector).first).to_be_visible()
+        assert not {"nan", "None", "nan%"} & set(page.locator("main").inner_text().split())
+        backgrounds = set()
+        for size, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
+            page.set_viewport_size(size)
+            page.emulate_media(color_scheme=scheme)
+            assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], path
+            backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        assert len(backgrounds) == 2
+
+
+def charts(*titles):
+    return [f"svg[aria-label^='{title}'] .series :is(path, rect, circle)" for title in titles]
+
+
+def busy_pages(db, now):
+    (match,) = db.execute(
+        "SELECT max(match_id) FROM bets JOIN accounts ON accounts.id = account_id"
+        " JOIN lineups USING (match_id) WHERE control_of IS NULL AND seen_at <= ?",
+        [now],
+    ).fetchone()
+    return {
+        "/": [".fixture", ".call:not(.heads)", ".standing .tag"],
+        f"/match/{match}": [".pitch circle", "text=Who duels", ".marks circle", *charts("Goal")],
+        "/performance": [".verdict", "text=By league", *charts("Bankroll", "Drawdown")],
+        "/bets": [".bets summary"],
+        "/players": ["tbody tr"],
+    }
+
+
+def test_empty(db, tmp_path, page):
+    with serving(tmp_path / "test.db", CONFIG, lambda: SATURDAY) as url:
+        empty = dict.fromkeys(("/", "/performance", "/bets"), ("text=No bets yet",))
+        tour(page, url, empty | {"/players": ["text=teamsheet sync"]})
+        match = Bookkeeper(db).match(*NASTY)
+        tour(page, url, {f"/match/{match}": ["text=No account has priced", "text=<img src=x"]})
+
+
+def test_in_the_demo(tmp_path, page):
+    show, path = simulated(Simulation(teams=12, rounds=2)), tmp_path / "demo.db"
+    afternoon = uk_time(FIRST_SATURDAY + timedelta(weeks=1), time(14, 10))
+    with staged(show, CONFIG, path, SteppedClock(show.start)) as stage:
+        for moment in stage.moments():
+            stage.daemon.catch_up()
+            if moment >= afternoon:
+                break
+        config = stage.config.model_copy(update={"web": CONFIG.web})
+        with serving(path, config, lambda: moment) as url:
+            pages = {
+                at: ["text=SIMULATED", *shown] for at, shown in busy_pages(stage.db, moment).items()
+            }
+            pages["/"] += ["text=All is well", "text=Lineups out"]
+            pages["/performance"] += charts("Reaction")
+            tour(page, url, pages)
+            assert page.request.get(f"{url}/healthz").status == 200
+
+
+def test_on_a_real_season(real_db, tmp_path, page):
+    path, now = shutil.copy(real_db, tmp_path / "real.db"), uk_time(date(2025, 2, 15))
+    with closing(connect(path)) as db:
+        season = date(2024, 8, 1), date(2025, 6, 30)
+        with closing(backtest(db, CONFIG, ["early", "kelly"], ["E0"], *season).db) as trial:
+            tables = ("labels", "accounts", "bets", "entries", "closing_values", "forecasts")
+            ledger = {name: list(trial.query(f"SELECT * FROM {name}")) for name in tables}
+        with writing(db):
+            for name, rows in ledger.items():
+                db.table(name).insert_all(rows)
+        pages = busy_pages(db, now)
+        write_html(build_report(db), tmp_path / "report.html")
+    pages["/performance"] += charts("Cumulative CLV", "ROI against", "Calibration")
+    with serving(path, CONFIG, lambda: now) as url:
+        tour(page, url, pages)
+    tour(page, tmp_path.as_uri(), {"/report.html": ["text=BACKTEST", *pages["/performance"]]})
+
+
+def test_a_page_works_by_keyboard_refreshes_itself_and_owns_up_when_it_cannot(db, tmp_path, page):
+    books = Bookkeeper(db)
+    account = books.open().account
+    books.bet(account, "lost", reasons={"floor": 2.32})
+    with serving(tmp_path / "test.db", Config(web={"port": 0, "refresh_seconds": 0.5}), int) as url:
+        page.goto(f"{url}/bets")
+        for _ in range(40):
+            if not page.locator("summary:focus").count():
+                page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        books.bet(account, "won", 2500)
+        expect(page.locator("summary")).to_have_count(2)
+        expect(page.get_by_text("down to 2.32")).to_be_visible()
+        expect(page.locator("#bet-1 summary")).to_be_focused()
+        page.get_by_label("Status").select_option("won")
+        page.get_by_label("Team").press("Enter")
+        expect(page.locator("summary")).to_have_count(1)
+        assert not page.faults
+    expect(page.get_by_role("alert")).to_contain_text("out of date")
+    page.close()
+    page.faults.clear()
