@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import date, time, timedelta
 from functools import lru_cache
@@ -18,10 +19,22 @@ _YEARS = range(1850, 2200)
 
 
 @lru_cache(maxsize=16384)
+def name(cell: str) -> str:
+    """On one line, with single spaces and no control codes."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f\u200b\ufeff]", " ", cell).split())
+
+
+@lru_cache(maxsize=16384)
 def number(cell: str) -> float | None:
     """No figure in football needs a thousands separator, so a comma is a decimal one."""
     try:
-        value = float(cell.strip().lstrip("'").replace(",", ".").replace("−", "-"))
+        value = float(
+            unicodedata.normalize("NFKC", cell)
+            .strip()
+            .lstrip("'")
+            .replace(",", ".")
+            .replace("−", "-")
+        )
     except ValueError:
         return None
     return value if math.isfinite(value) else None

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import re
+import unicodedata
 import zipfile
 import zlib
 from functools import cached_property
@@ -53,7 +54,7 @@ class File:
 
     @cached_property
     def text(self) -> str:
-        return "" if self._is_workbook else decode(self.data)
+        return "" if self._is_workbook else unicodedata.normalize("NFC", decode(self.data))
 
     @cached_property
     def json(self) -> Any:
@@ -65,7 +66,7 @@ class File:
         except RecursionError:
             raise DataError("It is nested too deeply to be football data.") from None
         except ValueError as error:
-            raise DataError(f"It is not valid JSON ({error}). Is it cut short?") from None
+            raise DataError(f"It is not valid JSON ({error}). Save it again.") from None
 
     def tables(self, *required: str) -> list[Table]:
         """The tables that have all these columns. `home|home_team` takes either name."""

@@ -1,6 +1,7 @@
 """Finding the files to import in folders and archives."""
 
 import lzma
+import os
 import re
 import tarfile
 import zipfile
@@ -32,7 +33,7 @@ def files_under(paths: Iterable[Path]) -> dict[Path, bool]:
     found: dict[Path, bool] = {}
     for path in paths:
         if path.is_dir():
-            found |= {each: found.get(each, False) for each in _walk(path, 0)}
+            found |= {each: found.get(each, False) for each in _walk(path, 0, set())}
         else:
             found[path] = True
     return found
@@ -40,6 +41,8 @@ def files_under(paths: Iterable[Path]) -> dict[Path, bool]:
 
 def entries(path: Path, named: bool) -> Iterator[Entry]:
     """The file itself, or each file in an archive. Nothing is unpacked to disk."""
+    if path.is_dir():
+        raise DataError(f"The folder cannot be listed, or is over {DEEPEST_FOLDER} folders deep.")
     if not path.is_file():
         raise DataError("There is no such file or folder.")
     if not _ARCHIVE.search(path.name):
@@ -58,16 +61,17 @@ def entries(path: Path, named: bool) -> Iterator[Entry]:
         raise _damaged(error) from None
 
 
-def _walk(folder: Path, depth: int) -> Iterator[Path]:
-    if depth > DEEPEST_FOLDER:
-        raise DataError(f"{folder} is more than {DEEPEST_FOLDER} folders deep. Name it directly.")
-    for path in sorted(folder.iterdir()):
-        if _is_hidden(path.name):
-            continue
+def _walk(folder: Path, depth: int, visited: set[Path]) -> Iterator[Path]:
+    """A folder that cannot be entered stands for itself, so that it is reported in its turn."""
+    if depth > DEEPEST_FOLDER or not os.access(folder, os.R_OK | os.X_OK):
+        yield folder
+        return
+    visited.add(folder.resolve())
+    for path in sorted(each for each in folder.iterdir() if not _is_hidden(each.name)):
         if path.is_file():
             yield path
-        elif path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
-            yield from _walk(path, depth + 1)
+        elif path.is_dir() and path.resolve() not in visited:
+            yield from _walk(path, depth + 1, visited)
 
 
 def _is_hidden(name: str) -> bool:

@@ -4,7 +4,7 @@ from datetime import date
 from functools import lru_cache, partial
 from typing import Any
 
-from bot.importers.cells import clock, count, number
+from bot.importers.cells import clock, count, name, number
 from bot.importers.files import File
 from bot.importers.football_data_odds import price_columns, read_quotes
 from bot.importers.intake import Intake
@@ -12,7 +12,7 @@ from bot.importers.tables import Table
 from storage.identity.competitions import league_code
 from strategies.vocabulary.errors import DataError
 from strategies.vocabulary.observations import Named, Result, Sighting, Status
-from strategies.vocabulary.times import uk_time
+from strategies.vocabulary.times import DAY, uk_time
 
 SOURCE = "football-data"
 
@@ -27,20 +27,26 @@ _STATISTICS = (
 
 
 def recognises(file: File) -> bool:
-    return bool(_tables(file))
+    return bool(_tables(file) or file.tables(f"{_HOME}|{_AWAY}", "FTHG|Div"))
 
 
 def load(file: File, into: Intake) -> None:
-    for table in _tables(file):
+    for table in _required_tables(file):
         sightings = _read_table(file, table)
         into.record(sightings.values(), sightings.keys())
 
 
 def read(file: File) -> dict[int, Sighting]:
     """The matches of a CSV file by line. Rows that give none are noted in `file.left_out`."""
-    if not recognises(file):
-        raise DataError("It is not a table of matches from football-data.co.uk.")
-    return _read_table(file, _tables(file)[0])
+    return _read_table(file, _required_tables(file)[0])
+
+
+def _required_tables(file: File) -> list[Table]:
+    if not _tables(file):
+        raise DataError(
+            "A table from football-data.co.uk needs the columns Div, Date, HomeTeam and AwayTeam."
+        )
+    return _tables(file)
 
 
 def _tables(file: File) -> list[Table]:
@@ -61,7 +67,7 @@ def _read_table(file: File, table: Table) -> dict[int, Sighting]:
         raise DataError(f"No row is a match. Line {fault.line}: {fault.reason}.")
     last_played = {each.league: each.kickoff for each in _played(sightings)}
     for line, each in list(sightings.items()):
-        if not each.result and each.kickoff + 86400 < last_played.get(each.league, each.kickoff):
+        if not each.result and each.kickoff + DAY < last_played.get(each.league, each.kickoff):
             file.leave_out(line, "it has no score, though later matches have")
             del sightings[line]
     return sightings
@@ -94,8 +100,8 @@ class _RowReader:
             SOURCE,
             league_code(league),
             _kickoff(self._dates[day], time),
-            _team(home),
-            _team(away),
+            Named(name(home)),
+            Named(name(away)),
             timed=clock(time) is not None,
             status=Status.FINISHED if result else Status.SCHEDULED,
             quotes=read_quotes(cells, self._prices, partial(self._file.drop, line)),
@@ -123,8 +129,3 @@ class _RowReader:
 def _kickoff(day: date, time: str) -> int:
     at = clock(time)
     return uk_time(day) if at is None else uk_time(day, at)
-
-
-@lru_cache(maxsize=4096)
-def _team(cell: str) -> Named:
-    return Named(" ".join(cell.split()))

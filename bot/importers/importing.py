@@ -60,7 +60,7 @@ def import_file(db: Database, file: File, now: int) -> Intake:
     """Import bytes that are already in hand, such as a download, or raise the fault."""
     importer = importer_for(file)
     if importer is None:
-        raise DataError(UNKNOWN_FORMAT)
+        raise DataError(UNKNOWN_FORMAT if file.data.strip() else "It is empty.")
     intake = Intake(db, now, file)
     with writing(db):
         importer.load(file, intake)

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
-from bot.importers.cells import count, flag, number
+from bot.importers.cells import count, flag, name, number
 from bot.importers.files import File
 from bot.importers.intake import Intake
 from bot.importers.tables import Table
 from storage.identity.competitions import league_code
+from storage.identity.words import squeezed
 from strategies.players.positions import formation_name, position_of
 from strategies.vocabulary.errors import DataError
 from strategies.vocabulary.observations import (
@@ -54,7 +56,7 @@ def recognises(file: File) -> bool:
 
 def load(file: File, into: Intake) -> None:
     for table in _tables(file):
-        if missing := [name for name in _MATCH if table.index(name) is None]:
+        if missing := [column for column in _MATCH if table.index(column) is None]:
             raise DataError(f"A lineup table needs these columns too: {', '.join(missing)}.")
         matches = _rows_by_match(file, table)
         if table.rows and not matches:
@@ -71,9 +73,16 @@ def _tables(file: File) -> list[Table]:
 def _rows_by_match(file: File, table: Table) -> dict[_Match, list[_Row]]:
     dates = table.dates("date")
     # A column that is missing reads as the blank cell that is put at the end of each row.
-    places = [table.index(name) for name in (*_MATCH, *_ABOUT_MATCH, *_PLAYER, *BOX_SCORE)]
+    places = [table.index(each) for each in (*_MATCH, *_ABOUT_MATCH, *_PLAYER, *BOX_SCORE)]
     wanted = [-1 if place is None else place for place in places]
     matches: dict[_Match, list[_Row]] = defaultdict(list)
+    first_spelt: dict[str, str] = {}
+
+    @cache
+    def match_of(source: str, league: str, day: str, *teams: str) -> _Match:
+        home, away = (first_spelt.setdefault(squeezed(team), team) for team in teams)
+        return _Match(source.lower(), league_code(league), dates[day], home, away)
+
     for line, cells in table.rows:
         cells = [*cells, ""]
         source, league, day, home, away, *rest = [cells[place].strip() for place in wanted]
@@ -86,20 +95,20 @@ def _rows_by_match(file: File, table: Table) -> dict[_Match, list[_Row]]:
         except DataError as error:
             file.leave_out(line, str(error))
         else:
-            matches[_Match(source.lower(), league_code(league), dates[day], home, away)].append(row)
+            matches[match_of(source, league, day, home, away)].append(row)
     return matches
 
 
 def _row(file: File, line: int, cells: list[str]) -> _Row:
-    scored, conceded, complete, side, key, name, starter, code, formation, slot, grid = cells[:11]
+    scored, conceded, complete, side, key, called, starter, code, formation, slot, grid = cells[:11]
     starts = flag(starter)
     if side.lower() not in _SIDES:
         raise DataError(f"the side is {side!r}, not home or away")
     if starts is None:
         raise DataError(f"starter is {starter!r}, not 1 or 0")
-    if not (key or name):
+    if not (key or called):
         raise DataError("it names no player")
-    player = Named(" ".join(name.split()) or key, _id(key))
+    player = Named(name(called or key), _id(key))
     position = position_of(code, formation, count(slot) or 0, grid) if starts else ""
     figures = [number(cell) if cell else None for cell in cells[11:]]
     if figures.count(None) != cells[11:].count(""):
@@ -121,7 +130,7 @@ def _row(file: File, line: int, cells: list[str]) -> _Row:
 def _id(cell: str) -> str | None:
     """A spreadsheet or a data frame may have saved the id 497 as 497.0."""
     whole, _, fraction = cell.replace(",", ".").partition(".")
-    return whole if whole.isdigit() and not fraction.strip("0") else " ".join(cell.split()) or None
+    return whole if whole.isdigit() and not fraction.strip("0") else name(cell) or None
 
 
 def _sighting(file: File, match: _Match, rows: list[_Row]) -> Sighting:
@@ -135,8 +144,8 @@ def _sighting(file: File, match: _Match, rows: list[_Row]) -> Sighting:
         match.source,
         match.league,
         uk_time(match.day),
-        Named(" ".join(match.home.split())),
-        Named(" ".join(match.away.split())),
+        Named(name(match.home)),
+        Named(name(match.away)),
         timed=False,
         status=Status.FINISHED if result else Status.SCHEDULED,
         lineup=Lineup(_teamsheet(rows, 0), _teamsheet(rows, 1), complete),

@@ -1,6 +1,7 @@
 """Saved responses of The Odds API. Each keeps the time at which it was fetched."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -41,8 +42,12 @@ def _events(document: Any) -> Any:
 
 def _fetched_at(file: File, now: int) -> int:
     """No price was seen before it was made, so a name on a local clock cannot put it early."""
-    stamps = {file.path.name, *_LAST_UPDATE.findall(file.text)}
-    return max(filter(None, map(_moment, stamps)), default=now)
+    moments = [_moment(file.path.name)]
+    for stamp in set(_LAST_UPDATE.findall(file.text)):
+        with suppress(ValueError):
+            made = datetime.fromisoformat(stamp)
+            moments.append(int(made.replace(tzinfo=made.tzinfo or UTC).timestamp()))
+    return max(filter(None, moments), default=now)
 
 
 def _moment(text: str) -> int | None:

@@ -116,6 +116,8 @@ def _csv_rows(text: str, separator: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
+            if reader.line_num > line and any("\n" in c and c.count(separator) > 3 for c in cells):
+                raise csv.Error("it swallows the lines after it")
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

@@ -12,10 +12,14 @@ from strategies.vocabulary.times import DAY, HOUR
 AUTHORITIES = ("football-data", "international-results")
 NATIONS = "International"
 
+# Two kick-offs that one source puts further apart than this are on different days.
+OVERNIGHT = 18 * HOUR
 # Two dates this close are one day as seen from two time zones, or with the time unknown.
 SAME_DAY = DAY + 12 * HOUR
 # Television moves a match about within its round.
 SAME_ROUND = 3 * DAY + 12 * HOUR
+
+CALLED_OFF = (Status.POSTPONED, Status.CANCELLED)
 
 FIXTURE_COLUMNS = "id, league, home_id, away_id, kickoff, timed, status, neutral, tournament"
 
@@ -60,6 +64,11 @@ def claim_of(sighting: Sighting, stored_at: int) -> Claim:
         kind, at = Kind.LIVE if sighting.status or played else Kind.PRICES, sighting.seen_at
     status = Status.FINISHED if played else sighting.status or Status.SCHEDULED
     return Claim(sighting.source, int(kind), sighting.kickoff, sighting.timed, str(status), at)
+
+
+def is_old_news(sighting: Sighting, match: Fixture) -> bool:
+    """Whether it calls the match off for a date that the match has since left."""
+    return sighting.status in CALLED_OFF and sighting.kickoff < match.kickoff - OVERNIGHT
 
 
 def claims_on(sql: Connection, match_id: int) -> list[Claim]:

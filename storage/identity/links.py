@@ -74,8 +74,8 @@ def _fuller_name(one: _Player, two: _Player) -> bool:
 
 
 def _same_surname(one: _Player, two: _Player) -> bool:
-    """Andy and Andrew Robertson; Yarmolyuk and Yarmoliuk. Both elevens are the same people."""
+    """Kike and Enrique Salas; Yarmolyuk and Yarmoliuk. Both elevens are the same people."""
     if one.starts != two.starts:
         return False
     alike = fuzz.ratio(one.words[-1], two.words[-1]) >= 85 and len(one.words[-1]) > 2
-    return alike and one.words[0][0] == two.words[0][0]
+    return alike and (one.starts or one.words[0][0] == two.words[0][0])

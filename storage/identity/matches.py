@@ -6,12 +6,15 @@ from sqlite3 import Connection
 from storage.identity.competitions import has_results_around
 from storage.identity.fixtures import (
     AUTHORITIES,
+    CALLED_OFF,
     FIXTURE_COLUMNS,
     NATIONS,
+    OVERNIGHT,
     SAME_DAY,
     SAME_ROUND,
     Fixture,
     claims_on,
+    is_old_news,
     load_fixture,
 )
 from storage.identity.names import Grade, likeness
@@ -21,7 +24,6 @@ from strategies.vocabulary.times import DAY, HOUR
 
 LONGEST_POSTPONEMENT = 270 * DAY
 LONGEST_UNANNOUNCED_MOVE = 10 * DAY
-CALLED_OFF = (Status.POSTPONED, Status.CANCELLED)
 
 _PAIRINGS = f"""
     SELECT {FIXTURE_COLUMNS} FROM matches WHERE home_id = ?1 AND away_id = ?2
@@ -105,7 +107,7 @@ class MatchFinder:
         self._met.add((match.id, sighting.source))
         if sighting.key is None or self._key(match, sighting.source) == sighting.key:
             return
-        if abs(match.kickoff - sighting.kickoff) > SAME_ROUND:
+        if abs(match.kickoff - sighting.kickoff) > SAME_ROUND or is_old_news(sighting, match):
             return
         owner = (match.id, sighting.source)
         self._sql.execute("DELETE FROM match_keys WHERE match_id = ? AND +source = ?", owner)
@@ -143,7 +145,7 @@ class MatchFinder:
         played = any(each.status == Status.FINISHED for each in own)
         if not own or not (played or (match.id, sighting.source) in self._met):
             return False
-        if min(abs(each.kickoff - sighting.kickoff) for each in own) < 18 * HOUR:
+        if min(abs(each.kickoff - sighting.kickoff) for each in own) < OVERNIGHT:
             national = league_of(match.league).country == NATIONS
             both_played = played and sighting.result is not None
             return national and both_played and self._has_other_key(match, sighting)

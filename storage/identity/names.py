@@ -1,7 +1,7 @@
 """How alike two spellings of a club's name are. This knows nothing of who plays whom."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -63,6 +63,12 @@ def best_match(name: str, candidates: Iterable[str]) -> str | None:
     best = [other for other, rank in ranks.items() if rank == max(ranks.values())]
     best = [other for other in best if fits[other].grade >= Grade.SAME] or best
     return best[0] if len(best) == 1 else None
+
+
+def identity(name: str) -> Hashable:
+    """Equal for names that are identical but for case, accents, abbreviations, FC or an alias."""
+    parts = words(name)
+    return _club(name) or _signature(parts._replace(tags=parts.tags - {"fc"}))
 
 
 def _forms(name: str, club: tuple[str, ...]) -> list[Words]:

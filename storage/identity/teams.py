@@ -1,14 +1,14 @@
 """Which stored team each name in a batch means: a known one, a new one, or as yet nobody's."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from storage.batches import Batch
 from storage.identity.calendar import LAST_SEASON, Calendar, Meeting, Spelling
 from storage.identity.fixtures import AUTHORITIES, NATIONS
 from storage.identity.inference import Inference, Roster
 from storage.identity.merging import have_met, merge_teams
-from storage.identity.names import Grade, likeness
+from storage.identity.names import identity
 from storage.identity.words import squeezed
 from storage.nations import nation
 from strategies.vocabulary.leagues import league_of
@@ -120,7 +120,7 @@ class CountryTeams:
     def _infer(self, strangers: list[Spelling], sightings: list[Sighting]) -> None:
         inference = Inference(self._roster(), self._calendar(), self._meetings(sightings))
         found = inference.solve()
-        added: list[Spelling] = []
+        added: dict[Hashable, int] = {}
         for each in strangers:
             if each in found:
                 self.learn(each, found[each])
@@ -128,9 +128,9 @@ class CountryTeams:
                 likely = suspects[0] if inference.resembles(each, suspects[0]) else None
                 self._leave_unresolved(each, sightings, likely)
             else:
-                twin = next((other for other in added if _are_twins(each, other)), None)
-                self.learn(each, self._side(*twin) if twin else self.new_team(each.name))
-                added.append(each)
+                club = each.key or identity(each.name)
+                added[club] = added.get(club) or self.new_team(each.name)
+                self.learn(each, added[club])
 
     def _leave_unresolved(
         self, name: Spelling, sightings: list[Sighting], likely: int | None
@@ -154,9 +154,10 @@ class CountryTeams:
         stored = {
             each for team in others for each in calendar.stored(team) if each.kickoff in lately
         }
+        strange: dict[int | Spelling, Spelling] = dict(others.items())
         meetings = [
-            Meeting(*each[:2], *(others.get(side, side) for side in each[2:]))  # type: ignore[arg-type]
-            for each in stored
+            Meeting(league, kickoff, strange.get(home, home), strange.get(away, away))
+            for league, kickoff, home, away in stored
         ]
         calendar.expect(self._meetings(self._seen))
         named = {team: names for team, names in roster.items() if team not in others}
@@ -195,15 +196,6 @@ class CountryTeams:
         )
         return list(dict.fromkeys(meetings))
 
-    def _side(self, source: str, name: str, key: str) -> int:
-        return self.ids[source, Named(name, key)]
-
 
 def _has_authority(names: Iterable[Spelling]) -> bool:
     return any(each.source in AUTHORITIES for each in names)
-
-
-def _are_twins(one: Spelling, other: Spelling) -> bool:
-    if one.key and other.key:
-        return one.key == other.key
-    return likeness(one.name, other.name).grade == Grade.IDENTICAL

@@ -100,7 +100,7 @@ def words(name: str) -> Words:
     tags = {part for part in parts if _TAG.fullmatch(part)}
     core = tuple(part for part in parts if part not in tags)
     if not core:
-        core, tags = tuple(part for part in parts if part != "fc") or (text,), tags & {"fc"}
+        core, tags = tuple(part for part in parts if part != "fc") or (text or "?",), tags & {"fc"}
     return Words(core, frozenset(tags), frozenset(squads.values()))
 
 

@@ -42,8 +42,7 @@ def record(
         batch = Batch(db.conn, stored_at, origin, live)
         sound = [_sound(each) for each in sightings]
         recorded = _Recorder(batch, sound).run()
-        if not live:
-            hold(batch.sql, recorded.waiting)
+        hold(batch.sql, [each for each in recorded.waiting if not live or each.seen_at is None])
         if recorded.added:
             _retry_held(batch, sound)
         batch.close()
@@ -74,7 +73,7 @@ class _Recorder:
         self._finder = MatchFinder(batch.sql, sightings, batch.stored_at)
         self._players = Players(batch.sql)
         self._recorded = Recorded(match_ids=[None] * len(sightings))
-        self._scored: set[tuple[int, str]] = set()
+        self._scored: dict[tuple[int, str], Sighting] = {}
 
     def run(self) -> Recorded:
         recorded, sightings = self._recorded, self._sightings
@@ -108,8 +107,8 @@ class _Recorder:
         if match is None:
             match = create_match(self._batch, sighting, home, away)
             self._recorded.added += 1
-        elif sighting.seen_at is None and sighting.result and self._repeats(match, sighting):
-            self._recorded.left_out.append((index, "the same match is listed earlier"))
+        elif self._repeats(match, sighting):
+            self._recorded.left_out.append((index, "the same match is listed earlier, differently"))
             return
         else:
             if match.home_id == away:
@@ -125,7 +124,11 @@ class _Recorder:
 
     def _repeats(self, match: Fixture, sighting: Sighting) -> bool:
         """A file that gives two scores for one match would otherwise correct itself for ever."""
-        return (match.id, sighting.source) in self._scored
+        first = self._scored.get((match.id, sighting.source))
+        if first is None or sighting.seen_at is not None or not (first.result and sighting.result):
+            return False
+        repriced = bool(first.quotes and sighting.quotes) and first.quotes != sighting.quotes
+        return repriced or first.result.final != sighting.result.final
 
     def _turned(self, match: Fixture, sighting: Sighting) -> Sighting:
         if sighting.source in AUTHORITIES and not was_traded(self._batch.sql, match.id):
@@ -143,5 +146,5 @@ class _Recorder:
         if sighting.performances:
             record_box_score(self._batch, self._players, match, sighting)
         if sighting.result:
-            self._scored.add((match.id, sighting.source))
+            self._scored[match.id, sighting.source] = sighting
             record_result(self._batch, match, sighting, sighting.result)

@@ -3,6 +3,8 @@
 from storage.batches import Batch
 from storage.identity.fixtures import (
     AUTHORITIES,
+    CALLED_OFF,
+    OVERNIGHT,
     SAME_DAY,
     SAME_ROUND,
     Claim,
@@ -10,8 +12,8 @@ from storage.identity.fixtures import (
     Kind,
     claim_of,
     claims_on,
+    is_old_news,
 )
-from storage.identity.matches import CALLED_OFF
 from storage.retiming import retime
 from strategies.vocabulary.observations import Sighting, Status
 from strategies.vocabulary.times import FIXTURE_LEAD, HOUR
@@ -37,7 +39,7 @@ def update_match(batch: Batch, match: Fixture, sighting: Sighting) -> None:
     """A source moves a fixture by changing its own word, never by repeating it."""
     claim, claims = claim_of(sighting, batch.stored_at), claims_on(batch.sql, match.id)
     own = [each for each in claims if each[:2] == claim[:2]]
-    if _is_stale(match, claim, own):
+    if is_old_news(sighting, match) or (own and _is_stale(match, claim, own[0])):
         return
     _describe(batch, match, sighting, claims)
     if any(
@@ -59,12 +61,10 @@ def update_match(batch: Batch, match: Fixture, sighting: Sighting) -> None:
         _add_schedule(batch, match, claim)
 
 
-def _is_stale(match: Fixture, claim: Claim, own: list[Claim]) -> bool:
-    if claim.kind not in _FILES and own and claim.at < own[0].at:
-        return True
-    if claim.kind == Kind.PRICES and own and claim.at >= match.kickoff:
-        return claim.kickoff - match.kickoff < _NUDGE
-    return claim.status in CALLED_OFF and claim.kickoff < match.kickoff - 18 * HOUR
+def _is_stale(match: Fixture, claim: Claim, last: Claim) -> bool:
+    under_way = claim.kind == Kind.PRICES and claim.at >= match.kickoff
+    nudged = under_way and claim.kickoff - match.kickoff < _NUDGE
+    return nudged or (claim.kind not in _FILES and claim.at < last.at)
 
 
 def _was_played_unwatched(match: Fixture, claim: Claim) -> bool:
@@ -80,7 +80,7 @@ def _follow_feed(
         moves, speaks = last[2:4] != claim[2:4], last.status != claim.status
     else:
         # A second feed's first word counts only where it is plainly the newer.
-        rearranged = match.status == Status.POSTPONED and claim.kickoff > match.kickoff + 18 * HOUR
+        rearranged = match.status == Status.POSTPONED and claim.kickoff > match.kickoff + OVERNIGHT
         moves = rearranged or not watched or (claim.timed and not match.timed)
         speaks = rearranged or not watched or (agrees and claim.status != Status.SCHEDULED)
     if claim.status in (Status.IN_PLAY, Status.FINISHED) and match.status != Status.FINISHED:
@@ -107,7 +107,7 @@ def _follow_files(batch: Batch, match: Fixture, claim: Claim, others: list[Claim
     if moved:
         _move(batch, match, claim, best.kickoff, best.timed, status)
     filed = any(each.kind in _FILES for each in others)
-    if (moved and not filed) or (claim.kind in _FILES and not filed):
+    if not filed and (moved or claim.kind in _FILES):
         _add_schedule(batch, match, claim)
 
 
@@ -133,9 +133,8 @@ def _move(
 def _describe(batch: Batch, match: Fixture, sighting: Sighting, claims: list[Claim]) -> None:
     """An authority says which competition and ground it is. Others only fill gaps."""
     if sighting.source in AUTHORITIES:
-        if sighting.result is None or any(
-            each.source == sighting.source and each.kind == Kind.PLAYED for each in claims
-        ):
+        kind = Kind.PLAYED if sighting.result else Kind.LISTED
+        if any(each.source in AUTHORITIES and each.kind >= kind for each in claims):
             return
         about = (sighting.league, sighting.neutral, sighting.tournament or match.tournament)
     else:

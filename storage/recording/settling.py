@@ -3,6 +3,7 @@
 from storage.batches import Batch
 from storage.database import Database, writing
 from storage.identity.calendar import Spelling
+from storage.identity.fixtures import AUTHORITIES
 from storage.identity.lookup import Team, find_team
 from storage.identity.merging import have_met, merge_teams
 from storage.identity.teams import CountryTeams
@@ -17,9 +18,9 @@ ORIGIN = "teams"
 def settle_name(
     db: Database, name: str, team: str | None, now: int, source: str | None = None
 ) -> tuple[Team, Recorded]:
-    """Say which team an unresolved name is. With no team, it is a new one."""
+    """Say which team a name means from now on. With no team, it is a new one."""
     with writing(db):
-        country, spellings = _unresolved(db, name, source)
+        country, spellings = _spellings(db, name, source)
         teams = CountryTeams(Batch(db.conn, now, ORIGIN), country)
         if team is None:
             meant = Team(teams.new_team(spellings[0].name), country, spellings[0].name)
@@ -46,11 +47,18 @@ def merge(db: Database, name: str, into: str, now: int) -> tuple[Team, Team]:
     return gone, kept
 
 
-def _unresolved(db: Database, name: str, source: str | None) -> tuple[str, list[Spelling]]:
-    query = (
-        "SELECT country, source, name, key FROM unresolved_names WHERE ?1 IS NULL OR source = ?1"
+def _spellings(db: Database, name: str, source: str | None) -> tuple[str, list[Spelling]]:
+    """The name where it is unresolved, or else where it was taken for another source's team."""
+    taken = f"""team_names AS n JOIN teams ON id = team_id AND teams.name != n.name
+                AND source NOT IN {AUTHORITIES}"""
+    for table in ("unresolved_names AS n", taken):
+        query = (
+            f"SELECT n.country, source, n.name, key FROM {table} WHERE source = ifnull(?, source)"
+        )
+        rows = [r for r in db.conn.execute(query, (source,)) if squeezed(r[2]) == squeezed(name)]
+        if rows:
+            return rows[0][0], [Spelling(*row[1:]) for row in rows if row[0] == rows[0][0]]
+    raise DataError(
+        f"{name!r} is not in doubt. `teamsheet teams unresolved` lists the names that are, and "
+        "`teamsheet teams merge` joins two stored teams."
     )
-    rows = [row for row in db.conn.execute(query, (source,)) if squeezed(row[2]) == squeezed(name)]
-    if not rows:
-        raise DataError(f"{name!r} is not unresolved. `teamsheet teams unresolved` lists what is.")
-    return rows[0][0], [Spelling(*row[1:]) for row in rows if row[0] == rows[0][0]]
