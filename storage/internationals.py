@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-
 from storage.database import Database, writing
 from storage.nations import CONFEDERATIONS
 from strategies.vocabulary.leagues import INTERNATIONAL, league_of

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from bot.importers.cells import count
+
 Minutes = Sequence[int | None]
 
 # Some sources write 90+3 as 93.
@@ -11,8 +13,7 @@ _LAST_OF_STOPPAGE = 96
 
 def minute(cell: object) -> int | None:
     """The minute of a goal. One in stoppage time, such as 90+3, counts as the 90th."""
-    found = re.fullmatch(r"(\d{1,3})(?:[.,]0+)?'?\s*(?:\+.*)?", str(cell).strip())
-    return int(found[1]) if found else None
+    return count(re.sub(r"(?<=\d)'?\s*(\+.*)?$", "", str(cell).strip()))
 
 
 def ninety_minutes(

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from bot.importers.cells import clock
+from bot.importers.cells import clock, read_dates
 from bot.importers.files import File
 from bot.importers.intake import Intake
 from bot.importers.international.extra_time import minute, ninety_minutes
@@ -41,7 +41,7 @@ class _Score(BaseModel):
 
 
 class _Match(BaseModel):
-    date: Annotated[date, Field(ge=date(1850, 1, 1), lt=date(2200, 1, 1))]
+    date: date
     time: str | None = None
     team1: _Team
     team2: _Team
@@ -58,9 +58,11 @@ def recognises(file: File) -> bool:
 
 def load(file: File, into: Intake) -> None:
     tournament, names, sightings = _tournament(str(file.json.get("name"))), Names(into.db), []
-    for number, listed in enumerate(_listed(file.json), 1):
+    matches = [each if isinstance(each, dict) else {} for each in _listed(file.json)]
+    days = read_dates(enumerate((str(each.get("date")) for each in matches), 1))
+    for number, listed in enumerate(matches, 1):
         try:
-            match = _Match.model_validate(listed)
+            match = _Match.model_validate(listed | {"date": days.get(str(listed.get("date")))})
         except ValidationError as error:
             first = error.errors()[0]
             file.leave_out(
@@ -86,7 +88,7 @@ def _listed(document: Any) -> list[Any]:
 
 def _tournament(name: str) -> str:
     for pattern, tournament in _TOURNAMENTS.items():
-        if re.fullmatch(rf"{pattern}( \d{{4}})?", name.strip(), re.IGNORECASE):
+        if re.fullmatch(rf"{pattern}( \d{{4}})?", " ".join(name.split()), re.IGNORECASE):
             return tournament
     known = ", ".join(_TOURNAMENTS.values())
     raise DataError(

@@ -8,6 +8,9 @@ from storage.nations import CONFEDERATIONS
 
 COLUMNS = ("rank_date|date", "country_full|team|country", "rank")
 
+_BODIES = set(CONFEDERATIONS.values())
+_DISSOLVED = ("Czechoslovakia", "Yugoslavia")
+
 
 def recognises(file: File) -> bool:
     return bool(file.tables(*COLUMNS))
@@ -22,8 +25,9 @@ def load(file: File, into: Intake) -> None:
         if not (name and rank):
             file.leave_out(line, f"{name[:40] or 'the row'} has no rank")
             continue
-        rows[name, day.isoformat()] = rank, body.upper() or CONFEDERATIONS.get(name, "")
-        if not body and name not in CONFEDERATIONS:
+        body = body.upper() if body.upper() in _BODIES else CONFEDERATIONS.get(name, "")
+        rows[name, day.isoformat()] = rank, body
+        if name not in CONFEDERATIONS and name not in _DISSOLVED:
             strangers.setdefault(name, line)
     for name, line in strangers.items():
         file.drop(line, f"{name[:40]!r} is no known nation: its rank counts only under that name")

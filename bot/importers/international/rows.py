@@ -1,15 +1,20 @@
 """What the tables of internationals share: dated rows, and names as they are today."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from bot.importers.cells import name as cleaned
 from bot.importers.files import File
 from bot.importers.intake import Intake
 from storage.database import Database
 from storage.internationals import store
 from storage.nations import nation
+from strategies.vocabulary.errors import DataError
 
 HOME, AWAY = "home_team", "away_team"
+
+_LONGEST_SHORT_YEARS = 70
 
 
 class Names:
@@ -31,7 +36,7 @@ def cells(file: File, columns: Sequence[str], *optional: str) -> Iterator[tuple[
     for table in file.tables(*columns):
         places = [table.index(name) for name in (*columns, *optional)]
         for line, row in table.rows:
-            yield line, ["" if place is None else row[place].strip() for place in places]
+            yield line, ["" if place is None else cleaned(row[place]) for place in places]
 
 
 def dated(
@@ -47,7 +52,14 @@ def dated(
 
 
 def dates(file: File, columns: Sequence[str], column: str) -> dict[str, date]:
-    return {cell: day for each in file.tables(*columns) for cell, day in each.dates(column).items()}
+    days = {c: day for table in file.tables(*columns) for c, day in table.dates(column).items()}
+    years = [day.year for cell, day in days.items() if not re.search(r"\d{4}", cell)]
+    if years and max(years) - min(years) > _LONGEST_SHORT_YEARS:
+        raise DataError(
+            "Its years have two digits and may be of different centuries. Save the dates as "
+            "year-month-day, such as 1930-07-13."
+        )
+    return days
 
 
 def keep(into: Intake, table: str, noun: str, rows: Sequence[Sequence[object]]) -> None:

@@ -110,6 +110,12 @@ def test_bad_rows_are_counted_and_the_rest_load(db):
     assert [row[6] for row in stored(db)] == [1, 2, 4]
 
 
+def test_two_digit_years_over_a_century_are_refused(db):
+    rows = "".join(f"30/07/{year},Peru,Chile,1,0,Cup,,,TRUE\n" for year in (30, 66, 78, 10))
+    with pytest.raises(DataError, match="two digits"):
+        imported(db, HEADER + rows)
+
+
 def test_a_former_name_holds_only_between_its_dates(db):
     imported(
         db, "current,former,start_date,end_date\nNorthern Ireland,Ireland,1882-01-01,1956-01-01"
