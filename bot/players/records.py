@@ -46,6 +46,8 @@ class Records:
 
     @cached_property
     def ratings(self) -> Snapshot:
+        if "model" in vars(self) and isinstance(self.model, PlayerModel):
+            return self.model.ratings.at(self.as_of)
         ratings = PlayerRatings(self.weighting)
         ratings.learn(self.played[self.played.kickoff >= ratings.history_from(self.as_of)])
         return ratings.at(self.as_of)
@@ -110,6 +112,8 @@ def read_records(
 ) -> Records:
     """What this model would have been taught by that day, or with `whole` all that came before."""
     start = -FOREVER if whole else model.history_from(day)
+    # A source's lineups come whatever the leagues, and a player model reads nothing else.
+    leagues = () if isinstance(model, PlayerModel) else leagues
     played = load_played(
         db, config, leagues, lineups=source, odds=model.uses_odds, start=start, until=day
     )

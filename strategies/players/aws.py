@@ -48,7 +48,9 @@ class Snapshot:
         slots = self.slots_of(players)
         level = np.array([self.leagues.get(code, 0.0) for code in league.tolist()])
         in_league = self.aws[slots] + level.reshape(-1, *[1] * (players.ndim - 1))
-        return np.where(self.matches[slots] > 0, in_league, -self.newcomer * (players != NOBODY))
+        unknown: Floats = -self.newcomer * (players != NOBODY)
+        above: Floats = np.where(self.matches[slots] > 0, in_league, unknown)
+        return above
 
     def raw(self, players: Ints) -> Floats:
         """RWS less the average. Anyone unknown is 0."""

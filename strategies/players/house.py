@@ -96,14 +96,20 @@ def house_rating(
     coefficients = coefficients or shipped()
     appeared = _appeared(box, len(goals))
     features = _features(box, goals, appeared, EXPECTED_SHARE)
-    table = np.stack([features[name] for name in coefficients.features], axis=1)
-    counted, groups = np.isfinite(table), _groups(positions)[appeared]
-    kinds = counted @ (len(GROUPS) << np.arange(table.shape[1])) + groups
-    rating = np.empty(len(table))
-    for kind in np.flatnonzero(np.bincount(kinds)):
-        rows = np.flatnonzero(kinds == kind)
-        intercept, slopes = coefficients.slopes(groups[rows[0]], counted[rows[0]])
-        rating[rows] = intercept + table[rows][:, counted[rows[0]]] @ slopes
+    columns = [features[name] for name in coefficients.features]
+    # A kind of row is a group and the set of features that it counts, one bit for each.
+    kinds, bits = _groups(positions)[appeared], len(GROUPS) << np.arange(len(columns))
+    counted = [(i, known) for i, each in enumerate(columns) if (known := np.isfinite(each)).any()]
+    for feature, known in counted:
+        kinds += bits[feature] * known
+    sizes = np.bincount(kinds)
+    intercepts, slopes = np.zeros(len(sizes)), np.zeros((len(columns), len(sizes)))
+    for kind in np.flatnonzero(sizes).tolist():
+        group, chosen = kind % len(GROUPS), kind // bits % 2 == 1
+        intercepts[kind], slopes[chosen, kind] = coefficients.slopes(group, chosen)
+    rating = intercepts[kinds]
+    for feature, known in counted:
+        rating += slopes[feature][kinds] * np.where(known, columns[feature], 0)
     ratings = np.full(appeared.shape, np.nan, np.float32)
     ratings[appeared] = rating.clip(3, 10)
     return ratings
@@ -158,7 +164,8 @@ def _features(
         return np.where(np.isnan(expected), real, real + expected_share * (expected - real))
 
     uncounted = np.full(chosen.sum(), np.nan)
-    columns = {name: box[name][chosen] if name in box else uncounted for name in STATISTICS}
+    cells = np.flatnonzero(chosen)
+    columns = {name: box[name].take(cells) if name in box else uncounted for name in STATISTICS}
     for real, expected in _EXPECTED.items():
         columns[real] = blend(columns[real], columns[expected])
     columns["minutes"] = np.minimum(columns["minutes"], 90) / 90
@@ -166,9 +173,9 @@ def _features(
     if "xg" in box:
         whole = (np.isfinite(box["xg"]) | ~chosen).all(axis=2)
         team_xg[whole] = np.nansum(box["xg"], axis=2)[whole]
-    match, side, _ = np.nonzero(chosen)
+    own = cells // SQUAD
     share, scored = np.nan_to_num(columns["minutes"], nan=1), blend(goals, team_xg)
-    columns["scored"] = share * scored[match, side]
-    columns["conceded"] = share * scored[match, 1 - side]
-    columns["clean_sheet"] = share * blend(1.0 * (goals == 0), np.exp(-team_xg))[match, 1 - side]
+    columns["scored"] = share * scored.take(own)
+    columns["conceded"] = share * scored.take(own ^ 1)
+    columns["clean_sheet"] = share * blend(1.0 * (goals == 0), np.exp(-team_xg)).take(own ^ 1)
     return columns

@@ -8,11 +8,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from strategies.forecast import Forecasts
-from strategies.model import Model
+from strategies.model import Model, setting
 from strategies.players import regression
 from strategies.players.elevens import RecentElevens
 from strategies.players.interactions import Interactions, shipped
-from strategies.players.pricing import FEWEST_MATCHES, check_memory, priced, recency
+from strategies.players.pricing import FEWEST_MATCHES, priced, recency
 from strategies.players.ratings import YEAR, PlayerRatings, Snapshot, Weighting
 from strategies.players.team_model import SkellamTeam as SkellamTeam
 from strategies.players.weighting import TUNED
@@ -73,11 +73,11 @@ class PlayerModel(Model):
     newcomer: float = TUNED.newcomer
     by_minutes: bool = TUNED.by_minutes
     opposition: float = TUNED.opposition
-    years: float = 3.0  # of results that the regression is fitted to
-    decay: float = field(default=0.0, metadata={"tune": (0.0, 0.0005, 0.001, 0.002, 0.004)})
+    years: float = setting(3.0, 0.1, 100)  # of results that the regression is fitted to
+    decay: float = setting(0.0, 0, 0.02, (0.0005, 0.001, 0.002, 0.004))
 
     def __post_init__(self) -> None:
-        check_memory(self.years, self.decay)
+        super().__post_init__()
         settings = {each.name: getattr(self, each.name) for each in fields(Weighting)}
         self.ratings = PlayerRatings(Weighting(**settings))
         self.elevens = RecentElevens()
@@ -107,9 +107,10 @@ class PlayerModel(Model):
         if not len(played):
             return
         self.ratings.learn(played)
-        self.elevens.learn(played)
-        self._fitted = None
-        oldest = self._oldest(int(played.taught[-1]))
+        today, self._fitted = int(played.taught[-1]), None
+        lately = played.kickoff >= self.elevens.history_from(today)
+        self.elevens.learn(played if lately.all() else played[lately])
+        oldest = self._oldest(today)
         wanted = played.announced & ~played.neutral & (played.kickoff >= oldest)
         if wanted.any():
             new = self._measured(played if wanted.all() else played[wanted])

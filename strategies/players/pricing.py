@@ -6,7 +6,6 @@ import numpy as np
 
 from strategies.forecast import DIFFERENCES, Forecasts
 from strategies.skellam import difference_pmf
-from strategies.vocabulary.errors import ConfigError
 from strategies.vocabulary.tables import Fixtures, Flags, Floats, Ints
 from strategies.vocabulary.times import DAY
 
@@ -15,11 +14,6 @@ TOO_LITTLE = "not enough history"
 
 _OUTCOMES = (np.sign(DIFFERENCES)[:, None] == (1, 0, -1)).astype(float)
 _RATES = np.log((0.05, 8.0))
-
-
-def check_memory(years: float, decay: float) -> None:
-    if not (0.1 <= years <= 100 and 0 <= decay <= 0.1):
-        raise ConfigError("years must be between 0.1 and 100, and decay between 0 and 0.1.")
 
 
 def recency(kickoff: Ints, now: int, decay: float) -> Floats:

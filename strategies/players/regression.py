@@ -1,5 +1,7 @@
 """The Skellam regression: each side's log scoring rate is linear in the same covariates."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ PUBLISHED = np.array([[0.3670, 0.2493, 0.0583], [0.0500, -0.3403, -0.0635]])
 
 
 class Prior(NamedTuple):
-    """Each is (2, k). A sign of 1 or -1 keeps a coefficient on that side of zero."""
+    """Each is shaped like the coefficients. A sign of 1 or -1 keeps one on that side of zero."""
 
     mean: Floats
     precision: Floats
@@ -34,12 +36,17 @@ def fit(
     design: Floats, difference: Ints, weights: Floats, prior: Prior, start: Floats | None = None
 ) -> Floats:
     """(2, k): the coefficients that are likeliest under the prior."""
+    data = partial(curve, design, difference, weights)
+    return most_probable(data, prior, prior.mean if start is None else start).reshape(2, -1)
+
+
+def most_probable(log_likelihood: Callable[[Floats], Curve], prior: Prior, start: Floats) -> Floats:
     mean, precision, signs = (part.ravel() for part in prior)
 
-    def posterior(coefficients: Floats) -> Curve:
-        value, gradient, information = curve(design, difference, weights, coefficients)
-        pull = precision * (coefficients - mean)
-        penalty = float(pull @ (coefficients - mean)) / 2
+    def posterior(point: Floats) -> Curve:
+        value, gradient, information = log_likelihood(point)
+        pull = precision * (point - mean)
+        penalty = float(pull @ (point - mean)) / 2
         return Curve(value - penalty, gradient - pull, information + np.diag(precision))
 
-    return maximise(posterior, mean if start is None else start.ravel(), signs).reshape(2, -1)
+    return maximise(posterior, start.ravel(), signs)

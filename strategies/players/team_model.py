@@ -1,16 +1,16 @@
 """The paper's yardstick: the same Skellam regression on ±1 team dummies, with no players."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from strategies.forecast import Forecasts
-from strategies.model import Model
-from strategies.players.pricing import FEWEST_MATCHES, check_memory, priced, recency
+from strategies.model import Model, setting
+from strategies.players.pricing import FEWEST_MATCHES, priced, recency
 from strategies.players.ratings import YEAR
-from strategies.players.regression import PUBLISHED
-from strategies.skellam import Curve, likelihood, maximise
-from strategies.vocabulary.errors import ConfigError
+from strategies.players.regression import PUBLISHED, Prior, most_probable
+from strategies.skellam import Curve, likelihood
 from strategies.vocabulary.leagues import league_of
 from strategies.vocabulary.tables import Fixtures, Floats, Ints, Played, Table
 
@@ -32,14 +32,12 @@ class _Results(Table):
 
 @dataclass(kw_only=True)
 class SkellamTeam(Model):
-    years: float = 4.0
-    decay: float = field(default=0.002, metadata={"tune": (0.001, 0.0015, 0.002, 0.003, 0.004)})
-    spread: float = field(default=0.25, metadata={"tune": (0.15, 0.2, 0.25, 0.35, 0.5)})
+    years: float = setting(4.0, 0.1, 50)
+    decay: float = setting(0.002, 0, 0.02, (0.001, 0.0015, 0.003, 0.004))
+    spread: float = setting(0.25, 0.001, 10, (0.15, 0.2, 0.35, 0.5))
 
     def __post_init__(self) -> None:
-        check_memory(self.years, self.decay)
-        if not 0.001 <= self.spread <= 10:
-            raise ConfigError("spread must be between 0.001 and 10.")
+        super().__post_init__()
         self._results: list[_Results] = []
         self._leagues: dict[str, int] = {}
         self._shared = _SHARED_MEAN
@@ -85,14 +83,11 @@ class SkellamTeam(Model):
         mean = np.concatenate([_SHARED_MEAN, self._expected(results, sides, weights)])
         precision = np.concatenate([_SHARED_PRECISION, np.full(len(teams), self.spread**-2)])
         start = [self._strengths.get(*pair) for pair in zip(teams.tolist(), mean[4:], strict=True)]
-
-        def posterior(point: Floats) -> Curve:
-            value, gradient, information = _curve(results, sides, weights, point)
-            pull = precision * (point - mean)
-            penalty = float(pull @ (point - mean)) / 2
-            return Curve(value - penalty, gradient - pull, information + np.diag(precision))
-
-        point = maximise(posterior, np.concatenate([self._shared, start]), np.zeros(len(mean)))
+        point = most_probable(
+            partial(_curve, results, sides, weights),
+            Prior(mean, precision, np.zeros(len(mean))),
+            np.concatenate([self._shared, start]),
+        )
         self._shared = point[:4]
         self._strengths = dict(zip(teams.tolist(), point[4:].tolist(), strict=True))
 

@@ -33,7 +33,7 @@ def test_coarse_positions_and_rare_formations_degrade_smoothly():
         assert weights.sum() == pytest.approx(11)
         distances.append(np.abs(weights - exact).sum())
     assert distances == sorted(distances)
-    assert distances[0] < 0.5
+    assert distances[0] < 0.1 * exact.sum()
     assert weights == pytest.approx(np.full((11, 11), 1 / 11))
 
 

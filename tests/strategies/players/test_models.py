@@ -197,6 +197,11 @@ def test_lessons_may_lack_lineups_or_ratings(name):
     assert np.isfinite(outcome(taught(name, gaps))).all()
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_no_fixtures_give_no_forecasts(models, name):
+    assert outcome(models[name], FIXTURES[:0]).shape == (0, 3)
+
+
 def test_without_positions_full_is_adj(models):
     unplaced = replace(FIXTURES, positions=np.full((len(FIXTURES), 2, STARTERS), ""))
     full, adj = (models[name].forecast(unplaced, NOW).lineup_gap for name in PLAYER_MODELS[:2])
