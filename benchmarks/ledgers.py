@@ -15,7 +15,11 @@ BOOKS = ("bet365", "betfair-exchange", "bwin", "polymarket", "william-hill")
 WATCHED = 300
 _ENTRY = "INSERT INTO entries (account_id, bet_id, kind, amount, status, at) VALUES (?,?,?,?,?,?)"
 _CONSENSUS = [0.45, 0.27, 0.28]
-_REASONS = {"model": "anchored", "move": 0.08, "consensus": _CONSENSUS, "books": 5, "floor": 2.2}
+_REASONS = {
+    **{"model": "anchored", "move": 0.08, "lineup_gap": 0.1234, "surprise": [0.1234, -0.1234]},
+    **{"anchor": _CONSENSUS, "consensus": _CONSENSUS, "books": 5, "floor": 2.2, "quoted": 2.4},
+    "changes": dict.fromkeys(("home", "away"), dict.fromkeys(("in", "out"), ("Some Player",) * 3)),
+}
 
 
 def fill(db: Database, count: int, now: int, days: int = 3000) -> None:

@@ -1,11 +1,12 @@
 """How often the verdict claims an edge in simulated markets: python -m benchmarks.verdict"""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from strategies.scoring.bets import Bets
-from strategies.scoring.verdict import clv_sequence, error_share, lead_sequence
+from strategies.scoring.verdict import clv_sequence, error_share, skill_sequences
 from strategies.vocabulary.tables import Floats, Ints
 
 DAYS = 280
@@ -27,6 +28,7 @@ SCENES = {
     "no edge, busy days that move as one": Scene(bets_a_day=30, shared=0.06, control_share=0),
     "no edge, one bet a day, heavy tails": Scene(bets_a_day=1, tails=3, control_share=0),
     "shopping alone": Scene(shopping=0.025),
+    "shopping, twice as often as the control": Scene(shopping=0.025, control_share=0.5),
     "+3% CLV": Scene(skill=0.03, control_share=0.2),
     "+3% CLV, of which 1% is shopping": Scene(skill=0.02, shopping=0.01, control_share=0.5),
     "+1.5% CLV": Scene(skill=0.015, control_share=0.2),
@@ -41,21 +43,21 @@ def season(scene: Scene, random: np.random.Generator) -> tuple[Bets, Bets]:
     def bets(rate: float, mean: float) -> Bets:
         day = np.repeat(np.arange(DAYS), random.poisson(rate * busy))
         luck = shock[day] + scene.own * random.standard_t(scene.tails, len(day))
-        return _with_clv(day, mean + luck)
+        return _with_clv(day, mean + luck, np.full(len(day), scene.shopping))
 
     account = bets(scene.bets_a_day, scene.skill + scene.shopping)
     return account, bets(scene.bets_a_day * scene.control_share, scene.shopping)
 
 
-def _with_clv(day: Ints, clv: Floats) -> Bets:
+def _with_clv(day: Ints, clv: Floats, shopping: Floats) -> Bets:
     unused = dict.fromkeys(Bets.__dataclass_fields__.keys() - {"blanks"}, np.zeros(len(day), bool))
-    return Bets.of(len(day), **unused | {"day": day, "clv": clv})
+    return Bets.of(len(day), **unused | {"day": day, "clv": clv, "shopping": shopping})
 
 
 def first_claim(bets: Bets, control: Bets, error: float) -> int | None:
     """How many bets there were when a daily reader was first told of an edge."""
-    close, lead = clv_sequence(bets, error), lead_sequence(bets, control, error)
-    days = np.intersect1d(close.day[close.total > close.margin], lead.day[lead.total > lead.margin])
+    runs = clv_sequence(bets, error), *skill_sequences(bets, control, error)
+    days = reduce(np.intersect1d, (run.day[run.total > run.margin] for run in runs))
     return int((bets.day <= days[0]).sum()) if len(days) else None
 
 

@@ -9,12 +9,20 @@ import numpy as np
 from storage.database import Database
 from strategies.scoring.bets import SHARES, Bets
 from strategies.vocabulary.bets import MINOR_UNITS, BetStatus, Freshness
+from strategies.vocabulary.observations import SELECTIONS
 from strategies.vocabulary.tables import Flags, Ints
 from strategies.vocabulary.times import DAY, DAY_STARTS
 
 # SQLite writes a whole number several times faster than a fraction.
 _SCALE = 10**12
-_FRACTIONS = ("odds", "probability", "edge", "clv")
+_PLACE = " ".join(
+    f"WHEN '{name}' THEN '$.consensus[{n}]'" for n, name in enumerate(SELECTIONS["1x2"])
+)
+_FRACTIONS = {
+    **{name: name for name in ("odds", "probability", "edge", "clv")},
+    "shopping": f"""coalesce(CASE WHEN market = '1x2' AND clv IS NOT NULL AND json_valid(reasons)
+        THEN odds * json_extract(reasons, CASE selection {_PLACE} END) - 1 END, 0)""",
+}
 _COLUMNS = {
     "account": "account_id",
     "day": f"(kickoff - {DAY_STARTS}) / {DAY} * {DAY} + {DAY_STARTS}",
@@ -22,7 +30,7 @@ _COLUMNS = {
     "settled_at": "coalesce(settled_at, 0)",
     **{name: name for name in ("league", "market", "book", "freshness", "clv_basis")},
     **{name: name for name in ("stake", "profit")},
-    **{name: f"CAST(round({name} * {_SCALE}) AS INTEGER)" for name in _FRACTIONS},
+    **{name: f"CAST(round({sql} * {_SCALE}) AS INTEGER)" for name, sql in _FRACTIONS.items()},
 }
 
 
@@ -50,13 +58,14 @@ def read_ledger(db: Database) -> Ledger:
     shares = np.array([SHARES.get(each, (0, 0)) for each in statuses]).reshape(-1, 2)[status]
     void = np.array([each == BetStatus.VOID for each in statuses], bool)[status]
     freshness, basis = (np.array(raw[name], object) for name in ("freshness", "clv_basis"))
-    odds, probability, edge, clv = (np.array(raw[name], float) / _SCALE for name in _FRACTIONS)
+    fractions = {name: np.array(raw[name], float) / _SCALE for name in _FRACTIONS}
+    clv = fractions.pop("clv")
     bets = LedgerBets(
-        **{name: np.array(raw[name], np.int64) for name in ("account", "day", "settled_at")},
+        account=np.array(raw["account"], np.int64),
+        day=np.array(raw["day"], np.int64),
+        settled_at=np.array(raw["settled_at"], np.int64),
         **codes,
-        odds=odds,
-        probability=probability,
-        edge=edge,
+        **fractions,
         stake=np.array(raw["stake"], float) / MINOR_UNITS,
         void=void,
         won=shares[:, 0],

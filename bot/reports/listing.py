@@ -70,7 +70,7 @@ class BetRow(NamedTuple):
 
     @property
     def reasons(self) -> dict[str, Any]:
-        return dict(json.loads(self.reasons_json))
+        return dict(json.loads(self.reasons_json, parse_constant=lambda _: None))
 
     @property
     def backing(self) -> str:

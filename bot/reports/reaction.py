@@ -29,7 +29,9 @@ WITH RECURSIVE watched AS (
     SELECT match_id, kickoff, min(made_at) AS made_at, json_extract(detail, '$.move') AS move,
            json_extract(detail, '$.anchor[0]') / json_extract(detail, '$.anchor[2]') AS anchor
     FROM watched CROSS JOIN forecasts USING (match_id) CROSS JOIN matches ON id = match_id
-    WHERE announced AND NOT latest AND move IS NOT NULL AND anchor IS NOT NULL GROUP BY match_id
+    WHERE announced AND NOT latest AND json_valid(detail)
+      AND move IS NOT NULL AND anchor IS NOT NULL
+    GROUP BY match_id
 ), books (match_id, book) AS (  -- hops from book to book without reading every price
     SELECT match_id, '' FROM news
     UNION ALL

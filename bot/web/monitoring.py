@@ -1,20 +1,34 @@
 """/healthz and /metrics, for uptime monitors and Prometheus."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from math import isnan
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from bot.daemon.health import Health, health
-from bot.reports.figures import Report
+from bot.daemon.health import FeedHealth, Health, health
+from bot.reports.figures import AccountReport, Report
 from bot.web.site import Site
 from storage.database import Database
 from strategies.scoring.verdict import Finding
 
 # A gauge's name, its help, the name of its label, and its value for each value of that label.
 Gauge = tuple[str, str, str, dict[str, float | None]]
+
+_FEED_GAUGES: dict[str, tuple[str, Callable[[FeedHealth], float | None]]] = {
+    "feed_up": ("0 while a feed is down.", lambda feed: feed.state != "down"),
+    "feed_answer_timestamp_seconds": ("A feed's last answer.", lambda feed: feed.answered_at),
+    "feed_quota_left": ("What is left of a feed's quota.", lambda feed: feed.quota_left),
+}
+_ACCOUNT_GAUGES: dict[str, tuple[str, Callable[[AccountReport], float]]] = {
+    "bankroll": ("The deposit plus settled profit.", lambda a: a.bankroll),
+    "max_drawdown_ratio": ("The worst fall from a peak.", lambda a: a.max_drawdown),
+    "bets": ("Bets, without those of unverified freshness.", lambda a: a.figures.bets),
+    "roi_ratio": ("Profit over stakes.", lambda a: a.figures.roi),
+    "clv_ratio": ("Mean closing-line value.", lambda a: a.figures.clv),
+    "edge_found": ("1 if the verdict is an edge.", lambda a: a.verdict.finding == Finding.EDGE),
+}
 
 
 def healthz(site: Site, db: Database, request: Request) -> Response:
@@ -41,24 +55,13 @@ def _of_health(found: Health) -> Iterator[Gauge]:
     ):
         yield name, about, "", {"": value}
     yield "data", "What the figures come from.", "kind", dict.fromkeys(found.labels or ["live"], 1)
-    for name, about, read in (
-        ("feed_up", "0 while a feed is down.", lambda feed: feed.state != "down"),
-        ("feed_answer_timestamp_seconds", "A feed's last answer.", lambda feed: feed.answered_at),
-        ("feed_quota_left", "What is left of a feed's quota.", lambda feed: feed.quota_left),
-    ):
+    for name, (about, read) in _FEED_GAUGES.items():
         yield name, about, "feed", {feed.name: read(feed) for feed in found.feeds}
 
 
 def _of_report(report: Report) -> Iterator[Gauge]:
     accounts = [account for account in report.accounts if account.closed_at is None]
-    for name, about, read in (
-        ("bankroll", "The deposit plus settled profit.", lambda a: a.bankroll),
-        ("max_drawdown_ratio", "The worst fall from a peak.", lambda a: a.max_drawdown),
-        ("bets", "Bets at verified prices.", lambda a: a.figures.bets),
-        ("roi_ratio", "Profit over stakes.", lambda a: a.figures.roi),
-        ("clv_ratio", "Mean closing-line value.", lambda a: a.figures.clv),
-        ("edge_found", "1 if the verdict is an edge.", lambda a: a.verdict.finding == Finding.EDGE),
-    ):
+    for name, (about, read) in _ACCOUNT_GAUGES.items():
         yield name, about, "account", {account.name: read(account) for account in accounts}
 
 

@@ -38,7 +38,7 @@ def price_charts(db: Database, fixture: Fixture, write: Callable[[float], str]) 
         if not paths:
             continue
         books = sorted(sorted(paths, key=lambda b: (b not in taken, -len(paths[b])))[:MOST_BOOKS])
-        series = [Series(book, steps(paths[book])) for book in books]
+        series = [_series(book, paths[book]) for book in books]
         series += _marks(fixture, bets, [odds for each in series for _, odds in each.points])
         start = min(x for each in series for x, _ in each.points)
         yield lines(
@@ -69,6 +69,11 @@ def _paths(
     for book, seen_at, odds in sorted(json.loads(rows)):
         paths[book][_place(kickoff - seen_at)] = odds
     return {book: list(path.items()) for book, path in paths.items()}
+
+
+def _series(book: str, path: Path) -> Series:
+    """Imported history has two prices, and nothing is known of the time between them."""
+    return Series(book, steps(path)) if len(path) > 2 else Series(book, path, "dotted-line")
 
 
 def _marks(fixture: Fixture, bets: list[BetRow], prices: list[float]) -> list[Series]:

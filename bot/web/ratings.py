@@ -68,16 +68,19 @@ class Ratings:
 
     def _start(self, source: str, moment: int) -> Future[Rated]:
         load: Future[Rated] = Future()
+        # A daemon thread, so that stopping the bot does not wait for it.
+        Thread(target=self._fill, args=(load, source, moment), name="ratings", daemon=True).start()
+        return load
 
-        def work() -> None:
+    def _fill(self, load: Future[Rated], source: str, moment: int) -> None:
+        with self._turn:
+            with self._lock:
+                if load not in self._loads.values():  # A fast clock has moved on meanwhile.
+                    return
             try:
-                with self._turn, self._reading() as db:
+                with self._reading() as db:
                     records = load_records(db, self._config, moment, source)
                 _ = records.elevens  # It is worked out when first read, and a page should not.
                 load.set_result(Rated(records, leaders(records, top=len(records.players))))
             except Exception as error:
                 load.set_exception(error)
-
-        # A daemon thread, so that stopping the bot does not wait for it.
-        Thread(target=work, name="ratings", daemon=True).start()
-        return load

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import nan
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Bets(Table):
     profit: Floats  # NaN while open, and if void
     settled_at: Ints
     clv: Floats  # NaN if void, if there is no close yet, or if the fill is itself the close
+    shopping: Floats  # the edge by the consensus when the bet was placed; 0 if it is not known
     at_close: Flags
     provisional: Flags  # the close is the daemon's own
 
@@ -95,7 +96,7 @@ def figures(bets: Bets) -> Figures:
     )
 
 
-def ratio(top: float | np.number, bottom: float | np.number) -> float:
+def ratio(top: SupportsFloat, bottom: SupportsFloat) -> float:
     return float(top) / float(bottom) if bottom else nan
 
 

@@ -75,16 +75,17 @@ def threshold_sweep(bets: Bets) -> Sweep:
 
 
 def calibration(bets: Bets) -> list[Bin]:
-    """How often bets won, by tenths of forecast probability. Only money at risk counts."""
+    """How often bets won, in up to ten equal groups by forecast. Only money at risk counts."""
     risked = bets.won + bets.lost
-    tenth = np.minimum(bets.probability * 10, 9).astype(int)
-    sums = [
-        np.bincount(tenth, x) for x in (risked > 0, risked, risked * bets.probability, bets.won)
-    ]
+    rows = np.flatnonzero(risked)
+    rows, groups = rows[np.argsort(bets.probability[rows])], min(10, len(rows) // FEWEST_BETS)
     return [
-        Bin(int(n), forecast / weight, won / weight)
-        for n, weight, forecast, won in np.transpose(sums).tolist()
-        if n >= FEWEST_BETS
+        Bin(
+            len(group),
+            ratio(risked[group] @ bets.probability[group], risked[group].sum()),
+            ratio(bets.won[group].sum(), risked[group].sum()),
+        )
+        for group in (np.array_split(rows, groups) if groups else ())
     ]
 
 

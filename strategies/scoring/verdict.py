@@ -34,6 +34,14 @@ class Finding(StrEnum):
     UPPER_BOUND = "upper-bound"
 
 
+_SENTENCES = {
+    Finding.EDGE: "An edge: {} is more than luck, and more than shopping between books.",
+    Finding.SHOPPING: "No skill shown: {} is not luck, but may be shopping between books.",
+    Finding.NO_EDGE: f"No edge: {{}} rules out even {WORTH_HAVING:+.0%}.",
+    Finding.TOO_FEW: "Too few bets to tell: {} could be luck.",
+}
+
+
 @dataclass(frozen=True)
 class Verdict:
     finding: Finding
@@ -70,38 +78,35 @@ def clv_sequence(bets: Bets, error: float) -> Sequence:
     return sequence(bets.day[bets.valued], bets.clv[bets.valued], error)
 
 
-def lead_sequence(bets: Bets, control: Bets, error: float) -> Sequence:
-    """The account's CLV less its control's, which finds whatever shopping alone can find."""
-    days = np.concatenate([bets.day[bets.valued], control.day[control.valued]])
-    values = np.concatenate([bets.clv[bets.valued], -control.clv[control.valued]])
-    return sequence(days, values, error)
+def skill_sequences(bets: Bets, control: Bets, error: float) -> tuple[Sequence, Sequence]:
+    """The lead in CLV over the control, and how far the market moved toward the bets.
+
+    The first alone would credit a merely noisy model with the bargains that lie just under the
+    control's threshold. The second alone would credit any bet at a book that the rest follow.
+    """
+    days, clv = bets.day[bets.valued], bets.clv[bets.valued]
+    against = control.day[control.valued], -control.clv[control.valued]
+    lead = sequence(np.r_[days, against[0]], np.r_[clv, against[1]], error)
+    return lead, sequence(days, clv - bets.shopping[bets.valued], error)
 
 
 def verdict(bets: Bets, control: Bets | None, error: float) -> Verdict:
-    """An edge must beat both the close and the control. Needing both, it spends `error` once."""
+    """An edge must beat the close and show skill. Needing every test, it spends `error` once."""
     count = int(bets.valued.sum())
     if not count:
         return _without_clv(bets)
     run = clv_sequence(bets, error)
     mean, margin = float(run.total[-1]) / count, float(run.margin[-1]) / count
+    finding = Finding.NO_EDGE if mean + margin < WORTH_HAVING else Finding.TOO_FEW
+    if run.above_zero:
+        skill = control is not None and all(
+            each.above_zero for each in skill_sequences(bets, control, error)
+        )
+        finding = Finding.EDGE if skill else Finding.SHOPPING
     shown = f"CLV of {mean:+.1%} on {count:,} bet{'s' * (count != 1)}"
     if bets.provisional[bets.valued].any():
         shown = f"provisional {shown}"
-    if run.above_zero and control is None:
-        finding = Finding.SHOPPING
-        sentence = f"May be only shopping between books: {shown}, with no control to compare."
-    elif run.above_zero and control is not None and lead_sequence(bets, control, error).above_zero:
-        finding = Finding.EDGE
-        sentence = f"An edge: {shown} beats both the close and the control by more than luck."
-    elif run.above_zero:
-        finding = Finding.SHOPPING
-        sentence = f"May be only shopping between books: {shown} has not beaten the control."
-    elif mean + margin < WORTH_HAVING:
-        finding = Finding.NO_EDGE
-        sentence = f"No edge: {shown} rules out even {WORTH_HAVING:+.0%}."
-    else:
-        finding = Finding.TOO_FEW
-        sentence = f"Too few bets to tell: {shown} could be luck."
+    sentence = _SENTENCES[finding].format(shown)
     return Verdict(finding, sentence, Interval(max(mean - margin, -1), mean + margin))
 
 

@@ -30,7 +30,7 @@ def winning(books, account, **terms):
 def test_each_figure_is_what_a_pencil_gives(db, books):
     account = books.open().account
     books.bet(account, "won", 2500, clv=0.10)
-    books.bet(account, "lost", stake=3000, clv=-0.02)
+    books.bet(account, "lost", stake=3000, clv=-0.02, reasons={"floor": float("nan")})
     books.bet(account, "half-won", 1750)
     books.bet(account, "push", 1000, clv=0.01)
     books.bet(account, "void", 5000, stake=5000, clv=0.9)
@@ -73,6 +73,13 @@ def test_an_edge_must_beat_the_control(db, books):
     assert only(db).verdict.finding == "shopping"
     assert (only(db).figures.bets, only(db).control.bets) == (40, 40)
     assert only(db).clv_curve[-1].total == pytest.approx(only(db).figures.clv_sum)
+
+
+@pytest.mark.parametrize(("consensus", "finding"), [(0.39, "edge"), (0.42, "shopping")])
+def test_an_edge_needs_the_market_to_move_toward_the_bets(db, books, consensus, finding):
+    reasons = {"consensus": [0.3, 0.7 - consensus, consensus]}
+    winning(books, books.open().account, selection="away", reasons=reasons)
+    assert only(db).verdict.finding == finding
 
 
 @pytest.mark.parametrize("freshness", ["upper-bound", "unverified"])

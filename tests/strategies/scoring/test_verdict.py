@@ -47,6 +47,9 @@ def test_shopping_is_named_as_such():
     bets, control = season(SCENES["shopping alone"], np.random.default_rng(2))
     assert verdict(bets, control, ERROR).finding == Finding.SHOPPING
     assert verdict(bets, None, ERROR).finding == Finding.SHOPPING
+    assert verdict(bets, control[:0], ERROR).finding == Finding.SHOPPING
+    bets.shopping[:] = 0
+    assert verdict(bets, control, ERROR).finding == Finding.SHOPPING
     assert verdict(bets, control[:0], ERROR).finding == Finding.EDGE
 
 
