@@ -27,4 +27,4 @@ class Target(Section):
 
 class Alerts(Section):
     targets: dict[str, Target] = Field(default={})
-    large_surprise: float = Field(default=1.0, gt=0)
+    large_surprise: float = Field(default=0.6, gt=0)

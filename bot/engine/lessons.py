@@ -12,8 +12,9 @@ from bot.engine.sources import RatingSource
 from storage.database import Database, reading
 from storage.history import matches, teamsheets
 from storage.history.horizon import Horizon
+from strategies.players import house
 from strategies.vocabulary.leagues import same_country
-from strategies.vocabulary.tables import Consensus, Ints, Played
+from strategies.vocabulary.tables import Consensus, Flags, Floats, Ints, Played
 from strategies.vocabulary.times import DAY, DAY_STARTS, FOREVER, NEWS_LEAD
 
 _PAIRS = ("goals", "final", "shots", "shots_on_target", "corners", "xg")
@@ -70,27 +71,29 @@ def _players(
     horizon: Horizon,
 ) -> dict[str, Any]:
     sheets = teamsheets.teamsheets(db, ids, source.name, horizon)
-    announced = sheets.seen_at != 0
-    if not announced.any():
+    if not sheets.seen_at.any():
         return {}
-    box = teamsheets.box_scores(
-        db, ids, sheets.players, source.name, horizon, ("minutes", "rating")
-    )
-    unrated = announced & (source.house | np.isnan(box["rating"]).all((1, 2)))
-    if unrated.any():
-        from strategies.players import house
+    ratings, minutes = np.full((2, *sheets.players.shape), np.nan, np.float32)
 
-        some, path = sheets[unrated], config.coefficients.house
-        some_ids = np.array(ids)[unrated].tolist()
-        box["rating"][unrated] = house.house_rating(
-            teamsheets.box_scores(
-                db, some_ids, some.players, source.name, horizon, house.STATISTICS
-            ),
-            some.positions,
+    def box(rows: Flags, statistics: Sequence[str]) -> dict[str, Floats]:
+        some = np.array(ids)[rows].tolist()
+        found = teamsheets.box_scores(
+            db, some, sheets.players[rows], source.name, horizon, statistics
+        )
+        minutes[rows] = found["minutes"]
+        return found
+
+    rated = teamsheets.rated(db, ids, source.name, horizon) & (not source.house)
+    ratings[rated] = box(rated, ("minutes", "rating"))["rating"]
+    if (unrated := ~rated & (sheets.seen_at != 0)).any():
+        path = config.coefficients.house
+        ratings[unrated] = house.house_rating(
+            box(unrated, house.STATISTICS),
+            sheets.positions[unrated],
             goals[unrated],
             house.HouseCoefficients.from_json(path.read_text("utf-8")) if path else None,
         )
-    return sheets.lineup_columns() | {"ratings": box["rating"], "minutes": box["minutes"]}
+    return sheets.lineup_columns() | {"ratings": ratings, "minutes": minutes}
 
 
 def _prices(slots: snapshots.Slots) -> dict[str, Consensus]:

@@ -12,6 +12,8 @@ from storage.history.horizon import WANTED, Horizon, visible
 from strategies.vocabulary.tables import NOBODY, SQUAD, STARTERS, Flags, Floats, Ints, Table, Texts
 
 _PICKS = np.dtype([("cell", np.int64), ("player", np.int32), ("position", object)])
+_BOX_SCORE = f"""(SELECT max(id) FROM box_scores AS b
+                  WHERE b.match_id = wanted.value AND b.source = :source AND {visible("b")})"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,17 @@ def teamsheets(
     return sheets
 
 
+def rated(db: Database, ids: Sequence[int], source: str, horizon: Horizon) -> Flags:
+    """Whether the source gave ratings of its own for each match."""
+    rows = db.conn.execute(
+        f"""SELECT EXISTS (SELECT 1 FROM performances
+                           WHERE box_score_id = {_BOX_SCORE} AND rating IS NOT NULL)
+            FROM {WANTED}""",
+        horizon.over(ids, source=source),
+    )
+    return np.array([found for (found,) in rows], bool)
+
+
 def box_scores(
     db: Database,
     ids: Sequence[int],
@@ -77,9 +90,7 @@ def box_scores(
     """Each of these columns of the last box score, shaped like `players`."""
     rows = db.conn.execute(
         f"""SELECT (wanted.key << 32) + player_id, {", ".join(statistics)}
-            FROM {WANTED} CROSS JOIN performances ON box_score_id = (
-                SELECT max(id) FROM box_scores AS b
-                WHERE b.match_id = wanted.value AND b.source = :source AND {visible("b")})""",
+            FROM {WANTED} CROSS JOIN performances ON box_score_id = {_BOX_SCORE}""",
         horizon.over(ids, source=source),
     )
     lines = np.fromiter(rows, [("key", np.int64), *((name, np.float32) for name in statistics)])
