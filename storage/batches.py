@@ -8,6 +8,7 @@ class Batch:
         self.sql, self.stored_at, self.origin, self.live = sql, stored_at, origin, live
         self.id: int | None = None
         self.changes: dict[int, int] = {}
+        self.settled: set[str] = set()  # the countries in which it has resolved a doubtful name
 
     def touch(self, match_id: int, seen_at: int) -> int:
         """Note a write about a match, and return the batch's id to write it under."""

@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from bs4 import BeautifulSoup, SoupStrainer
+from bs4 import BeautifulSoup
+from bs4.filter import SoupStrainer
 from pydantic import ValidationError
 
 from bot.importers.events.opta import keep_events

@@ -37,6 +37,10 @@ class Fixture:
     tournament: str
     new: bool = False  # the sighting in hand created it, so nothing else is stored about it
 
+    @property
+    def when(self) -> tuple[int, bool]:
+        return self.kickoff, self.timed
+
 
 class Kind(IntEnum):
     """Who is speaking, from the least trusted about a fixture to the most."""
@@ -54,6 +58,18 @@ class Claim(NamedTuple):
     timed: bool
     status: str
     at: int
+
+    @property
+    def speaker(self) -> tuple[str, int]:
+        return self.source, self.kind
+
+    @property
+    def when(self) -> tuple[int, bool]:
+        return self.kickoff, self.timed
+
+    @property
+    def is_filed(self) -> bool:
+        return self.kind in (Kind.LISTED, Kind.PLAYED)
 
 
 def claim_of(sighting: Sighting, stored_at: int) -> Claim:

@@ -112,9 +112,8 @@ class Inference:
     def _may_be(self, stranger: Spelling, team: int) -> bool:
         """Whether nothing that is known rules it out."""
         grade, own = self._fit(stranger, team).grade, self._own_names(stranger, team)
-        if grade == Grade.RIVAL or any(
-            each.key and stranger.key not in ("", each.key) for each in own
-        ):
+        other_id = any(each.key and stranger.key not in ("", each.key) for each in own)
+        if grade == Grade.RIVAL or other_id:
             return False
         only_own = len(own) == len(self._names(team)) and stranger.source not in AUTHORITIES
         if only_own and grade < Grade.IDENTICAL:
@@ -126,18 +125,18 @@ class Inference:
         opponent = self._opponent(meeting, stranger)
         if opponent == team:
             return True
-        for name in (team, *self._found_as(team)):
-            for other in self._meetings[name]:
-                if _at_once(other, meeting) and self._opponent(other, name) != opponent:
-                    return True
-        others = (
-            self._opponent(day, team)
-            for day in self._calendar.on_the_day(team, meeting)
-            if _at_once(day, meeting)
-        )
-        return isinstance(opponent, int) and any(
-            o in self._roster and o != opponent for o in others
-        )
+        names: list[int | Spelling] = [team, *self._found_as(team)]
+        rivals = {
+            self._opponent(other, name)
+            for name in names
+            for other in self._meetings[name]
+            if _at_once(other, meeting)
+        }
+        if isinstance(opponent, int):
+            days = self._calendar.on_the_day(team, meeting)
+            stored = {self._opponent(day, team) for day in days if _at_once(day, meeting)}
+            rivals |= stored & self._roster.keys()
+        return bool(rivals - {opponent})
 
     def _best_fits(self, stranger: Spelling) -> list[int]:
         """The teams that account for most of the name, but for names that a club has given up."""

@@ -118,12 +118,13 @@ class _Pairing:
         self.initials = [word for side in (0, 1) for word in self._pair_initials(side)]
 
     def grade(self) -> Grade:
-        firm = [word for word in self.equal + self.derived if word not in _COMMON]
+        firm = set(self.equal + self.derived) - _COMMON
         paired = self.equal + self.derived + self.shortened + self.misspelt + self.initials
         whole = not any(self.core)
-        spelt_out = whole and any(len(word) > 2 for word in self.initials)
-        convincing = firm or spelt_out or (whole and (len(paired) > 1 or self.equal))
-        convincing = convincing or (len(paired) > 1 and set(self.shortened) - _COMMON)
+        spelt_out = whole and (self.equal or any(len(word) > 2 for word in self.initials))
+        # A shortened word needs another beside it: Man City is Manchester's, Chester is no field.
+        supported = len(paired) > 1 and (whole or set(self.shortened) - _COMMON)
+        convincing = firm or spelt_out or supported
         if self._each_has_its_own() or not (convincing or self.misspelt):
             return Grade.LIKE if set(paired) - _COMMON or self._reminiscent() else Grade.UNRELATED
         if self.misspelt and not firm:

@@ -68,10 +68,9 @@ class CountryTeams:
         self._note(spelling, team)
         row = (self._country, *spelling, team)
         self._sql.execute("REPLACE INTO team_names VALUES (?, ?, ?, ?, ?)", row)
-        self._sql.execute(
-            "DELETE FROM unresolved_names WHERE (country, source, name, key) = (?, ?, ?, ?)",
-            row[:4],
-        )
+        query = "DELETE FROM unresolved_names WHERE (country, source, name, key) = (?, ?, ?, ?)"
+        if self._sql.execute(query, row[:4]).rowcount:
+            self._batch.settled.add(self._country)
 
     def new_team(self, name: str) -> int:
         """A club with another's very name is told from it by a number."""

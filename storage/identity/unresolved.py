@@ -21,10 +21,10 @@ def unresolved_names(db: Database) -> list[Unresolved]:
         """SELECT source, league, name, kickoff, suggestion FROM unresolved_names
            ORDER BY league, name, source"""
     )
-    return [Unresolved(*row, command=link_command(row[2], row[4])) for row in rows]
+    return [Unresolved._make((*row, _link_command(row[2], row[4]))) for row in rows]
 
 
-def link_command(name: str, team: str | None = None) -> str:
+def _link_command(name: str, team: str | None) -> str:
     end_of_options = "-- " if name.startswith("-") else ""
     return (
         f"teamsheet teams link {end_of_options}{_quoted(name)} {_quoted(team) if team else 'TEAM'}"

@@ -44,20 +44,23 @@ def record(
         recorded = _Recorder(batch, sound).run()
         hold(batch.sql, [each for each in recorded.waiting if not live or each.seen_at is None])
         if recorded.added:
-            _retry_held(batch, sound)
+            _retry(batch, _held_near(batch, sound))
+        while batch.settled:
+            _retry(batch, release(batch.sql, {batch.settled.pop()}))
         batch.close()
     recorded.batch = batch.id
     return recorded
 
 
-def _retry_held(batch: Batch, sightings: list[Sighting]) -> None:
+def _held_near(batch: Batch, sightings: list[Sighting]) -> list[Sighting]:
     """New fixtures may show who a doubtful name was, so the order of files does not matter."""
     countries = {league_of(league).country for league in {each.league for each in sightings}}
     kickoffs = [each.kickoff for each in sightings]
-    if held := release(
-        batch.sql, countries, min(kickoffs) - THIS_SEASON, max(kickoffs) + THIS_SEASON
-    ):
-        hold(batch.sql, _Recorder(batch, held).run().waiting)
+    return release(batch.sql, countries, min(kickoffs) - THIS_SEASON, max(kickoffs) + THIS_SEASON)
+
+
+def _retry(batch: Batch, held: list[Sighting]) -> None:
+    hold(batch.sql, _Recorder(batch, held).run().waiting)
 
 
 def _sound(sighting: Sighting) -> Sighting:

@@ -18,7 +18,6 @@ from storage.retiming import retime
 from strategies.vocabulary.observations import Sighting, Status
 from strategies.vocabulary.times import FIXTURE_LEAD, HOUR
 
-_FILES = (Kind.LISTED, Kind.PLAYED)
 _SCHEDULED = str(Status.SCHEDULED)
 # After kick-off a source of prices nudges the time to the real start, which is no new fixture.
 _NUDGE = 12 * HOUR
@@ -38,17 +37,15 @@ def create_match(batch: Batch, sighting: Sighting, home: int, away: int) -> Fixt
 def update_match(batch: Batch, match: Fixture, sighting: Sighting) -> None:
     """A source moves a fixture by changing its own word, never by repeating it."""
     claim, claims = claim_of(sighting, batch.stored_at), claims_on(batch.sql, match.id)
-    own = [each for each in claims if each[:2] == claim[:2]]
+    own = [each for each in claims if each.speaker == claim.speaker]
     if is_old_news(sighting, match) or (own and _is_stale(match, claim, own[0])):
         return
     _describe(batch, match, sighting, claims)
-    if any(
-        each[2:4] == claim[2:4] and (claim.kind in _FILES or each[4] == claim[4]) for each in own
-    ):
+    if any(e.when == claim.when and (claim.is_filed or e.status == claim.status) for e in own):
         return
-    if claim.kind not in _FILES:
+    if not claim.is_filed:
         query = "DELETE FROM claims WHERE match_id = ? AND source = ? AND kind = ?"
-        batch.sql.execute(query, (match.id, *claim[:2]))
+        batch.sql.execute(query, (match.id, *claim.speaker))
         claims = [each for each in claims if each not in own]
     _keep_claim(batch, match, claim)
     watched = any(each.kind == Kind.LIVE for each in claims)
@@ -57,14 +54,14 @@ def update_match(batch: Batch, match: Fixture, sighting: Sighting) -> None:
     elif not watched:
         _follow_files(batch, match, claim, claims)
     elif _was_played_unwatched(match, claim):
-        _move(batch, match, claim, claim.kickoff, claim.timed, _SCHEDULED)
+        _move(batch, match, claim, claim.when, _SCHEDULED)
         _add_schedule(batch, match, claim)
 
 
 def _is_stale(match: Fixture, claim: Claim, last: Claim) -> bool:
     under_way = claim.kind == Kind.PRICES and claim.at >= match.kickoff
     nudged = under_way and claim.kickoff - match.kickoff < _NUDGE
-    return nudged or (claim.kind not in _FILES and claim.at < last.at)
+    return nudged or (not claim.is_filed and claim.at < last.at)
 
 
 def _was_played_unwatched(match: Fixture, claim: Claim) -> bool:
@@ -77,7 +74,7 @@ def _follow_feed(
 ) -> None:
     agrees = abs(claim.kickoff - match.kickoff) <= SAME_DAY
     if last:
-        moves, speaks = last[2:4] != claim[2:4], last.status != claim.status
+        moves, speaks = last.when != claim.when, last.status != claim.status
     else:
         # A second feed's first word counts only where it is plainly the newer.
         rearranged = match.status == Status.POSTPONED and claim.kickoff > match.kickoff + OVERNIGHT
@@ -90,9 +87,11 @@ def _follow_feed(
     status = claim.status if speaks else match.status
     if match.status == Status.FINISHED and status != Status.CANCELLED:
         status, moves = match.status, moves and agrees
-    kickoff, timed = claim[2:4] if moves else (match.kickoff, match.timed)
-    if (kickoff, timed, status) != (match.kickoff, match.timed, match.status):
-        _move(batch, match, claim, kickoff, timed, status)
+    when = claim.when if moves else match.when
+    # A file's row in `schedules` says 'scheduled' even of a match that it knew to be off.
+    first_seen_off = status in CALLED_OFF and not (last or watched)
+    if first_seen_off or (when, status) != (match.when, match.status):
+        _move(batch, match, claim, when, status)
         _add_schedule(batch, match, claim)
 
 
@@ -100,14 +99,14 @@ def _follow_files(batch: Batch, match: Fixture, claim: Claim, others: list[Claim
     """With no feed of fixtures, the best claim stands, in whatever order they came."""
     claims = [claim, *others]  # the first of equals is taken, so the newest wins a tie
     day = max(claims, key=_trust)
-    nearby = [each for each in claims if abs(each.kickoff - day.kickoff) <= SAME_DAY]
+    nearby = [each for each in claims if abs(each.kickoff - day.kickoff) <= OVERNIGHT]
     best = max(nearby, key=lambda each: (each.timed, _trust(each)))
     status = match.status if match.status == Status.FINISHED else day.status
-    moved = (best.kickoff, best.timed, status) != (match.kickoff, match.timed, match.status)
+    moved = (best.when, status) != (match.when, match.status)
     if moved:
-        _move(batch, match, claim, best.kickoff, best.timed, status)
-    filed = any(each.kind in _FILES for each in others)
-    if not filed and (moved or claim.kind in _FILES):
+        _move(batch, match, claim, best.when, status)
+    filed = any(each.is_filed for each in others)
+    if not filed and (moved or claim.is_filed):
         _add_schedule(batch, match, claim)
 
 
@@ -116,16 +115,14 @@ def _trust(claim: Claim) -> tuple[int, bool, bool, str, int]:
     return claim.kind, claim.source in AUTHORITIES, not called_off, claim.source, claim.at
 
 
-def _move(
-    batch: Batch, match: Fixture, claim: Claim, kickoff: int, timed: bool, status: str
-) -> None:
-    shift = abs(kickoff - match.kickoff)
+def _move(batch: Batch, match: Fixture, claim: Claim, when: tuple[int, bool], status: str) -> None:
+    shift = abs(when[0] - match.kickoff)
     # What the daemon has already acted on keeps its times.
     acted_on = claim.kind == Kind.LIVE and match.timed and match.status != Status.FINISHED
-    retimed = (kickoff, timed) != (match.kickoff, match.timed) and not acted_on
-    match.kickoff, match.timed, match.status = kickoff, timed, status
+    retimed = when != match.when and not acted_on
+    (match.kickoff, match.timed), match.status = when, status
     query = "UPDATE matches SET kickoff = ?, timed = ?, status = ? WHERE id = ?"
-    batch.sql.execute(query, (kickoff, timed, status, match.id))
+    batch.sql.execute(query, (*when, status, match.id))
     if retimed:
         retime(batch, match, prices=shift <= SAME_ROUND, schedule=claim.kind != Kind.LIVE)
 
@@ -151,16 +148,12 @@ def _keep_claim(batch: Batch, match: Fixture, claim: Claim) -> None:
 
 
 def _add_schedule(batch: Batch, match: Fixture, claim: Claim) -> None:
-    assumed = claim.kind in _FILES
     seen_at, status = claim.at, match.status
-    if assumed:
+    if claim.is_filed:
         seen_at, status = match.kickoff - FIXTURE_LEAD, _SCHEDULED
-        if claim.kind == Kind.LISTED:
-            seen_at = min(seen_at, batch.stored_at)
+    if claim.kind == Kind.LISTED:
+        seen_at = min(seen_at, batch.stored_at)
+    row = (match.id, batch.touch(match.id, seen_at), seen_at, claim.is_filed, claim.source)
     batch.sql.execute(
-        "REPLACE INTO schedules VALUES (?,?,?,?,?,?,?,?)",
-        (
-            *(match.id, batch.touch(match.id, seen_at), seen_at, assumed, claim.source),
-            *(match.kickoff, match.timed, status),
-        ),
+        "REPLACE INTO schedules VALUES (?,?,?,?,?,?,?,?)", (*row, *match.when, status)
     )

@@ -156,8 +156,9 @@ def test_what_a_file_said_is_recorded_once_its_name_is_settled(db, team, meant):
 def test_a_later_fixture_settles_a_name_by_itself(db):
     store(db, *rounds())
     store(db, seen("mine", "The Gunners", "Hull", NEXT_WEEK, lineup=lineup()))
+    store(db, seen("mine", "The Gunners", "Derby", KICKOFF - 30 * DAY, lineup=lineup()))
     store(db, filed("Arsenal", "Hull", NEXT_WEEK))
-    assert (unresolved_names(db), db["lineups"].count, db["matches"].count) == ([], 1, 19)
+    assert (unresolved_names(db), db["lineups"].count, db["matches"].count) == ([], 2, 20)
 
 
 def test_merging_joins_doubled_matches_under_the_id_that_the_ledger_knows(db):

@@ -109,6 +109,12 @@ def test_a_fixture_list_is_never_seen_later_than_it_was_stored(db):
     assert column(db, "SELECT seen_at FROM quotes") == [wednesday]
 
 
+def test_a_listed_time_for_another_day_does_not_bring_a_result_forward(db):
+    store(db, filed(score=None))
+    store(db, filed(kickoff=NOON + DAY, timed=False))
+    assert rows(db, "SELECT kickoff, timed FROM matches") == [(NOON + DAY, 0)]
+
+
 def test_a_list_does_not_replace_the_prices_beside_a_result(db):
     store(db, filed(quotes=PRICES))
     assert store(db, filed(score=None, quotes=(price(2.5, stage=Stage.PRECLOSING),))).batch is None

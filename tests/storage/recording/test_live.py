@@ -150,6 +150,13 @@ def test_the_seasons_file_finishes_a_postponed_match_on_its_new_date(db):
     assert rows(db, "SELECT kickoff, status FROM matches") == [(KICKOFF + 100 * DAY, "finished")]
 
 
+def test_a_feed_confirms_a_postponement_that_only_a_file_knew_of(db):
+    store(db, seen("espn", status=Status.POSTPONED), at=EVE)
+    for step in (1, 2):
+        store(db, live("espn", EVE + step, status=Status.POSTPONED))
+    assert [status for _, status in schedule(db)] == ["scheduled", "postponed"]
+
+
 def test_history_leaves_a_watched_fixture_as_it_was_seen(db):
     store(db, live("espn", EVE))
     store(db, live("espn", FULL_TIME, status=Status.FINISHED, score=(1, 0)))
