@@ -48,6 +48,15 @@ class Excerpt:
                SELECT id, :alias, id, name FROM whole.players WHERE source = :source""",
         )
 
+    def name_teams(self, source: str, *, keyed: bool) -> None:
+        """Have a source know every team by its stored name, and perhaps by its id."""
+        self._write(
+            """INSERT INTO main.team_names (country, source, name, key, team_id)
+               SELECT country, :feed, name, iif(:keyed, id, ''), id FROM main.teams""",
+            feed=source,
+            keyed=keyed,
+        )
+
     def copy(self, match_ids: Sequence[int], now: int) -> None:
         """Their other ids are moved past all that are in use, which keeps them in order."""
         in_use = {

@@ -1,11 +1,8 @@
 """How often the daemon asks, and its housekeeping."""
 
-from pathlib import Path
-from typing import Annotated
+from pydantic import Field
 
-from pydantic import AfterValidator, Field
-
-from bot.config.section import Section
+from bot.config.section import Place, Section
 
 
 class Polling(Section):
@@ -18,5 +15,5 @@ class Polling(Section):
     recheck_seconds: int = Field(default=300, ge=5, le=3600)
 
     sync: bool = True
-    inbox: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    inbox: Place | None = None
     thin_after_days: int = Field(default=14, ge=4)

@@ -9,6 +9,7 @@ from bot.alerts.digests import raise_digests
 from bot.config.settings import Config
 from bot.daemon import heartbeat
 from bot.daemon.desk import Desk
+from bot.daemon.log import log
 from bot.daemon.news import News
 from bot.daemon.planner import Planner
 from bot.daemon.pulse import note_beat
@@ -40,10 +41,6 @@ class Household(NamedTuple):
     troubles: Troubles
 
 
-def inbox_folder(config: Config, db_path: Path) -> Path:
-    return config.polling.inbox or db_path.parent / "inbox"
-
-
 def chores(home: Household, db: Database, heartbeat_url: str | None) -> list[Chore]:
     news = News(db)
     kept_for = home.config.polling.thin_after_days * DAY
@@ -69,23 +66,31 @@ def _alerts(home: Household) -> Chore:
         courier.deliver(now)
         raise_digests(db, home.config, now)
 
-    # With no target there is nothing to hurry: alerts only need marking as addressed.
-    targets = bool(home.config.alerts.targets)
-    return Chore("alerts", 15 if targets else DAY, work, follows_polls=targets)
+    return Chore("alerts", 15, work, follows_polls=True)
 
 
 def _inbox(home: Household) -> Chore:
-    folder = inbox_folder(home.config, home.db_path)
+    folder = home.config.polling.inbox or home.db_path.parent / "inbox"
 
     def work(db: Database, now: int) -> None:
-        import_inbox(db, folder, now)
+        folder.mkdir(parents=True, exist_ok=True)
+        summary = import_inbox(db, folder, now)
+        if summary.files:
+            log.info(
+                "Inbox: imported %d files, with %d rows left out.",
+                *(summary.files, len(summary.left_out)),
+            )
+        for fault in summary.failed:
+            log.warning("Inbox: %s was not imported. %s", fault.file, fault.reason)
 
     return Chore("inbox", 30, work)
 
 
 def _pulse(home: Household) -> Chore:
     def work(db: Database, now: int) -> None:
-        note_beat(db, home.troubles.standing().values(), home.desk.warming_up, now)
+        troubles = home.troubles.standing()
+        troubles.pop("pulse", None)  # if this is written, it is over
+        note_beat(db, troubles.values(), home.desk.warming_up, now)
 
     return Chore("pulse", 30, work)
 

@@ -19,7 +19,7 @@ from bot.daemon.planner import JOBS, Errand, Planner
 from bot.daemon.polling import poll
 from bot.daemon.pulse import note_start, note_stop
 from bot.daemon.troubles import Troubles
-from bot.feeds.base import Clock
+from bot.feeds.base import Clock, Feed
 from bot.feeds.registry import open_feeds
 from storage.database import Database, connect
 from strategies.vocabulary.errors import ConfigError, StorageError
@@ -54,14 +54,13 @@ class Daemon:
 
             self._db = opened()
             self._wires = stack.enter_context(ExitStack())
-            self.feeds = self._wires.enter_context(
-                open_feeds(config.feeds, db_path, clock, environ)
-            )
-            _check_leagues(config, self)
+            feeds = self._wires.enter_context(open_feeds(config.feeds, db_path, clock, environ))
+            self.feeds = {name: feed for name, feed in feeds.items() if feed.jobs}
+            _check_leagues(config, self.feeds)
             self._planner = Planner(config, self.feeds)
             self._desk = Desk(opened(), config, clock, history=history)
             home = Household(
-                db_path, config, clock, self.feeds, self._planner, self._desk, self.troubles
+                db_path, config, clock, feeds, self._planner, self._desk, self.troubles
             )
             self._chores = {c: opened() for c in chores(home, self._db, heartbeat_url(environ))}
             start_afresh(self._db, list(self.feeds))
@@ -89,6 +88,7 @@ class Daemon:
                 polls[f"{errand.duty.feed.name} {errand.duty.job}"].append(errand)
         tasks = [Task(name, partial(self._poll, errands)) for name, errands in polls.items()]
         tasks += [Task(chore.name, partial(self._do, chore)) for chore in self._chores]
+        self.troubles.review({"planning", *(task.name for task in tasks)}, now)
         return [task for task in tasks if now not in self._rests.get(task.name, ())]
 
     def next_poll(self) -> int:
@@ -144,9 +144,9 @@ def _only_daemon(db_path: Path) -> Iterator[None]:
         lock.release()
 
 
-def _check_leagues(config: Config, daemon: Daemon) -> None:
+def _check_leagues(config: Config, feeds: Mapping[str, Feed]) -> None:
     for league in config.leagues:
-        if not any(feed.covers(league) for feed in daemon.feeds.values()):
+        if not any(feed.covers(league) for feed in feeds.values()):
             raise ConfigError(
                 f"No feed that is switched on covers league {league}. Correct `leagues`, "
                 "switch a feed on, or name the league in a feed's `competitions`."

@@ -1,12 +1,19 @@
 """Whether all is well, from the database alone, for `status`, the dashboard and monitors."""
 
-import json
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from bot.config.settings import Config
+from bot.daemon.faults import standing_faults
+from bot.daemon.pulse import Pulse, last_pulse
+from storage.backfills import backfills
 from storage.database import Database, reading
-from strategies.vocabulary.times import MINUTE, iso
+from storage.identity.unresolved import unresolved_names
+from storage.journal import labels
+from storage.quotas import saved_quotas
+from strategies.vocabulary.times import DAY, MINUTE, iso
 
 SILENT_AFTER = 5 * MINUTE
 
@@ -22,6 +29,7 @@ class FeedHealth:
     quota_left: int | None = None  # None for a feed with no quota
     quota_limit: int | None = None
     quota_resets_at: int | None = None
+    left_out: str = ""  # the last item that could not be read, if that was in the past day
 
 
 @dataclass(frozen=True)
@@ -56,27 +64,68 @@ class Health:
 
 def health(db: Database, config: Config, now: int) -> Health:
     with reading(db):
-        pulse = next(db.query("SELECT * FROM pulse"), {})
-        running = bool(pulse) and not pulse["stopped"] and now - pulse["beat_at"] < SILENT_AFTER
-        feeds = tuple(
-            FeedHealth(row["feed"], "ok", row["answered_at"])
-            for row in db.query("SELECT * FROM answers")
-        )
-        problems = () if running else (f"The daemon is not running at {iso(now)}.",)
+        pulse = last_pulse(db)
+        running = pulse is not None and not pulse.stopped and now - pulse.beat_at < SILENT_AFTER
+        outages = [text for (text,) in db.execute("SELECT message FROM outages ORDER BY since")]
+        problems = (*pulse.troubles, *outages) if pulse and running else (_not_running(pulse),)
         return Health(
             ok=not problems,
             running=running,
             problems=problems,
-            labels=tuple(label for (label,) in db.execute("SELECT label FROM labels")),
+            labels=tuple(labels(db)),
             now=now,
-            started_at=pulse.get("started_at"),
-            beat_at=pulse.get("beat_at"),
-            feeds=feeds,
-            warming_up=json.loads(pulse.get("warming_up", "{}")),
-            unresolved=(),
-            backfill=(),
+            started_at=pulse.started_at if pulse else None,
+            beat_at=pulse.beat_at if pulse else None,
+            feeds=_feeds(db, pulse.feeds if pulse else _configured(config), now),
+            warming_up=pulse.warming_up if pulse else {},
+            unresolved=tuple(
+                Unresolved(each.source, each.name, each.league, each.command)
+                for each in unresolved_names(db)
+            ),
+            backfill=tuple(_backfill(db)),
             **{name: db.execute(sql).fetchone()[0] for name, sql in _COUNTS.items()},
         )
+
+
+def _not_running(pulse: Pulse | None) -> str:
+    if pulse is None:
+        return "The daemon has not run on this database. Start it with `teamsheet run`."
+    how = "was stopped at" if pulse.stopped else "has been silent since"
+    return f"The daemon {how} {iso(pulse.beat_at)}. Start it with `teamsheet run`."
+
+
+def _configured(config: Config) -> list[str]:
+    enabled = config.feeds.enabled(os.environ)
+    return [name for name in enabled if enabled[name] is not config.feeds.internationals]
+
+
+def _feeds(db: Database, names: Iterable[str], now: int) -> tuple[FeedHealth, ...]:
+    answers = {row["feed"]: row for row in db.query("SELECT * FROM answers")}
+    faults = {fault.feed: fault for fault in reversed(standing_faults(db, now))}
+    quotas, feeds = saved_quotas(db), []
+    for name in names:
+        facts: dict[str, Any] = {"state": "waiting"}
+        if answer := answers.get(name):
+            facts |= {"state": "ok", "answered_at": answer["answered_at"]}
+            if answer["left_out"] and now - answer["left_out_at"] < DAY:
+                facts["left_out"] = answer["left_out"]
+        if fault := faults.get(name):
+            facts |= {"state": "down", "fault": fault.message}
+            facts |= {"down_since": fault.since, "retry_at": fault.retry_at}
+        if quota := quotas.get(name):
+            renewed = now >= quota.resets_at
+            facts["quota_limit"] = quota.allowance
+            facts["quota_left"] = quota.allowance if renewed else quota.remaining
+            facts["quota_resets_at"] = None if renewed else quota.resets_at
+        feeds.append(FeedHealth(name, **facts))
+    return tuple(feeds)
+
+
+def _backfill(db: Database) -> Iterator[str]:
+    for each in backfills(db):
+        if each.note or each.done < each.total:
+            progress = f"{each.done:,} of {each.total:,} fetched"
+            yield f"{each.feed}, {each.league}: {progress}{'; ' if each.note else ''}{each.note}"
 
 
 _OWN_BETS = "bets JOIN accounts ON accounts.id = account_id WHERE control_of IS NULL"

@@ -42,6 +42,8 @@ class Scheduler:
         with self._changed:
             self._stop.set()
         self._daemon.hang_up()
+        # Its thread would trip over a job that it was just starting.
+        self._scheduler.remove_all_jobs()
         self._scheduler.shutdown()
 
     def wait(self) -> None:

@@ -12,6 +12,8 @@ from strategies.vocabulary.errors import ConfigError, StorageError, TeamsheetErr
 from strategies.vocabulary.times import MINUTE
 
 STUCK_AFTER = 30 * MINUTE
+# On a disk that is nearly full, small writes get through between the failures.
+QUIET_FOR = 2 * MINUTE
 
 # Writing on would only spread the damage.
 _FATAL = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
@@ -23,6 +25,8 @@ class Troubles:
     def __init__(self) -> None:
         self.fatal: TeamsheetError | None = None
         self._by_job: dict[str, str] = {}
+        self._told: set[str] = set()
+        self._troubled_at = 0
         self._began: dict[str, float] = {}
         self._lock = threading.Lock()
 
@@ -35,7 +39,8 @@ class Troubles:
         except Exception as error:
             self._failed(job, error)
         else:
-            self._passed(job)
+            with self._lock:
+                self._by_job.pop(job, None)
         finally:
             del self._began[job]
 
@@ -47,6 +52,16 @@ class Troubles:
         }
         return self._by_job.copy() | stuck
 
+    def review(self, due: set[str], now: int) -> None:
+        """Forget a job that is no longer due, since it will never get the chance to succeed."""
+        with self._lock:
+            self._by_job = {job: text for job, text in self._by_job.items() if job in due}
+            if self._by_job:
+                self._troubled_at = now
+            elif self._told and abs(now - self._troubled_at) >= QUIET_FOR:
+                self._told.clear()
+                log.warning("Every job is working again.")
+
     def _failed(self, job: str, error: Exception) -> None:
         if isinstance(error, ConfigError):
             self.fatal = error
@@ -55,14 +70,10 @@ class Troubles:
         else:
             message, trace = _in_words(job, error)
             with self._lock:
-                if message not in self._by_job.values():
+                if message not in self._told:
+                    self._told.add(message)
                     log.error("%s It will be tried again.", message, exc_info=trace)
                 self._by_job[job] = message
-
-    def _passed(self, job: str) -> None:
-        with self._lock:
-            if self._by_job.pop(job, None) and not self._by_job:
-                log.warning("Every job is working again.")
 
 
 def _name(error: sqlite3.Error) -> str:

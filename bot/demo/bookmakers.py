@@ -16,12 +16,12 @@ from strategies.vocabulary.observations import Market, Quote
 from strategies.vocabulary.times import CLOSING_LEAD, HOUR, LINEUP_LEAD, MINUTE, preclosing_time
 
 SPORTSBOOK = "draftkings"
-LOOKS = (-3 * HOUR, -55 * MINUTE, -45 * MINUTE, -30 * MINUTE)
+LOOKS = tuple(minutes * MINUTE for minutes in (-180, -60, -59, -55, -45, -30))
 # The spread, in goals, of the error in the first prices.
 RUMOUR = 0.12
 
 # Each book's margin, and the minutes that it takes to learn two thirds of what the lineups say.
-_BOOKS = {SPORTSBOOK: (1.04, 15), POLYMARKET: (1.01, 8), AVERAGE: (1.05, 8)}
+_BOOKS = {SPORTSBOOK: (1.06, 15), POLYMARKET: (1.0, 10), AVERAGE: (1.05, 10)}
 
 
 class Beliefs(NamedTuple):
@@ -40,16 +40,13 @@ class Beliefs(NamedTuple):
 def boards(kickoff: int, beliefs: Beliefs, looks: Sequence[int]) -> list[Board]:
     """From the pre-closing time to the close, and at each of the looks between."""
     offsets = sorted({preclosing_time(kickoff) - kickoff, *looks, -CLOSING_LEAD})
-    return [
-        Board(
-            kickoff + offset,
-            tuple(
-                _quote(book, round(beliefs.held(offset, lag), 2))
-                for book, (_, lag) in _BOOKS.items()
-            ),
-        )
-        for offset in offsets
-    ]
+    return [Board(kickoff + offset, _quotes(beliefs, offset)) for offset in offsets]
+
+
+def _quotes(beliefs: Beliefs, offset: int) -> tuple[Quote, ...]:
+    # The sportsbook takes its prices down for a moment when the lineups come out.
+    books = (book for book in _BOOKS if (book, offset) != (SPORTSBOOK, -LINEUP_LEAD))
+    return tuple(_quote(book, round(beliefs.held(offset, _BOOKS[book][1]), 2)) for book in books)
 
 
 @cache

@@ -13,7 +13,7 @@ class SteppedClock:
         return self.time
 
     def wait(self, seconds: float) -> bool:
-        self.time += max(seconds, 0)
+        self.advance_to(self.now() + seconds)
         return self.stop.is_set()
 
     def advance_to(self, moment: float) -> None:

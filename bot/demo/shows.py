@@ -45,12 +45,11 @@ class Show:
 def simulated(simulation: Simulation) -> Show:
     """On the feeds that need no key."""
     world = simulation.world()
-    ids = {league: str(number) for number, league in enumerate(world.leagues, 1)}
+    ids = _ids(world)
 
     def past(db: Database) -> Past:
-        if not db.table("matches").count:
-            played = (match for match in world.matches.values() if match.kickoff < simulation.start)
-            record(db, (_unrated(m.as_history("espn")) for m in played), simulation.start, "demo")
+        played = (match for match in world.matches.values() if match.kickoff < simulation.start)
+        record(db, (_unrated(m.as_history("espn")) for m in played), simulation.start, "demo")
         return lambda now: None
 
     return Show(
@@ -62,6 +61,11 @@ def simulated(simulation: Simulation) -> Show:
         {"lineups": "espn", "books": ()},
         past,
     )
+
+
+def _ids(world: World) -> dict[str, str]:
+    """What every feed calls each league here."""
+    return {league: str(number) for number, league in enumerate(world.leagues, 1)}
 
 
 def _unrated(sighting: Sighting) -> Sighting:
@@ -86,6 +90,8 @@ def replayed(
 
     def past(db: Database) -> Past:
         excerpt = Excerpt(db, path, source, "api-football")
+        excerpt.name_teams("api-football", keyed=True)
+        excerpt.name_teams("the-odds-api", keyed=False)
         waiting = deque(item for item in others if item[1] not in world.matches)
 
         def bring_up_to(now: int) -> None:
@@ -97,16 +103,15 @@ def replayed(
 
         return bring_up_to
 
-    ids = {league: number for number, league in enumerate(world.leagues, 1)}
-    sports = {league: str(number) for league, number in ids.items()}
+    ids = _ids(world)
     return Show(
         "replay",
         world,
         start,
-        {"api_football": ApiFootballSite(world, ids), "odds_api": OddsApiSite(world, sports)},
+        {"api_football": ApiFootballSite(world, ids), "odds_api": OddsApiSite(world, ids)},
         {
             "api_football": {"competitions": ids},
-            "odds_api": {"competitions": sports, "markets": ("h2h", "totals", "spreads")},
+            "odds_api": {"competitions": ids, "markets": ("h2h", "totals", "spreads")},
         },
         {"lineups": f"api-football{HOUSE * house}"},
         past,

@@ -18,7 +18,8 @@ from strategies.vocabulary.times import LINEUP_LEAD, MINUTE, uk_time
 
 LEAGUE = "SIM"
 FIRST_SATURDAY = date(2025, 8, 16)
-FULL_TIME = 120 * MINUTE
+# The daemon first asks for the box score then, so it comes in the same step as the result.
+FULL_TIME = 135 * MINUTE
 
 # Days after Saturday, and the hour. A round's matches are dealt out over these.
 _SLOTS = ((0, time(15)), (0, time(12, 30)), (1, time(14)), (0, time(15)), (0, time(17, 30)))

@@ -16,7 +16,7 @@ GOALS_A_MATCH = 2.7
 _FORMATIONS = ("4-4-2", "4-3-3", "4-2-3-1", "3-5-2")
 _BENCH = 7
 # How often a first choice is missing, and how often a manager rests half the side.
-_MISSING, _RESTED, _RESTING = 0.1, 0.5, 0.12
+_MISSING, _RESTED, _RESTING = 0.08, 0.55, 0.2
 _ABSENT = _MISSING + _RESTING * (_RESTED - _MISSING)
 # By slot, from the keeper to the forwards.
 _SHOTS = np.array([0, 0.4, 0.4, 0.8, 0.5, 0.5, 1.3, 0.9, 2.6, 2.0, 1.5])
@@ -47,7 +47,7 @@ class Squad:
         ]
         self._benched = [Pick(player) for player in players]
         first = random.normal(random.normal(0, 0.035), 0.02, STARTERS)
-        self._worth = np.concatenate((first, first - random.uniform(0.03, 0.13, STARTERS)))
+        self._worth = np.concatenate((first, first - random.uniform(0.05, 0.17, STARTERS)))
 
     def usual_strength(self) -> float:
         return float(self._worth @ np.repeat((1 - _ABSENT, _ABSENT), STARTERS))

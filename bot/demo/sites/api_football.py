@@ -51,7 +51,7 @@ def envelope(response: Any, headers: Mapping[str, object], errors: Any = ()) -> 
 
 
 class ApiFootballSite:
-    def __init__(self, world: World, ids: Mapping[str, int]) -> None:
+    def __init__(self, world: World, ids: Mapping[str, str]) -> None:
         self._world, self._ids = world, ids
 
     def __call__(self, request: Request) -> Reply:
@@ -74,7 +74,7 @@ class ApiFootballSite:
         return [
             self._row(match, now)
             for league in self._world.leagues
-            if query.get("league") in (None, str(self._ids[league]))
+            if query.get("league") in (None, self._ids[league])
             for match in self._world.between(league, start, end)
             if query.get("season") in (None, str(season_of(match.kickoff)))
         ]
@@ -88,7 +88,7 @@ class ApiFootballSite:
                 "timestamp": match.kickoff,
                 "status": {"short": _STATUSES[status]},
             },
-            "league": {"id": self._ids[match.league]},
+            "league": {"id": int(self._ids[match.league])},
             "teams": {"home": _named(match.home), "away": _named(match.away)},
             "score": {"fulltime": dict(zip(("home", "away"), goals or (None, None), strict=True))},
         }
@@ -128,16 +128,18 @@ def _figures(result: Result, side: int) -> list[dict[str, Any]]:
 
 
 def _sheet(team: Named, sheet: Teamsheet, *, with_bench: bool) -> dict[str, Any]:
+    grids = _grids(sheet.formation)
+    if grids.keys() != {pick.position for pick in sheet.starters}:
+        grids = {}
     return {
         "team": _named(team),
         "formation": sheet.formation or None,
-        "startXI": [_pick(pick, sheet.formation) for pick in sheet.starters],
-        "substitutes": [_pick(pick, "") for pick in sheet.bench if with_bench],
+        "startXI": [_pick(pick, grids.get(pick.position)) for pick in sheet.starters],
+        "substitutes": [_pick(pick, None) for pick in sheet.bench if with_bench],
     }
 
 
-def _pick(pick: Pick, formation: str) -> dict[str, Any]:
-    grid = _grids(formation).get(pick.position)
+def _pick(pick: Pick, grid: str | None) -> dict[str, Any]:
     # History from a source with no grid may know more than G, D, M or F, and must not lose it.
     code = line_of(pick.position)[:1] if grid else pick.position
     return {"player": _named(pick.player) | {"pos": code, "grid": grid}}

@@ -1,0 +1,81 @@
+"""From ten lineups arriving together to committed bets and queued alerts, network time aside.
+
+python -m benchmarks.lineups [--rounds 25]
+
+Five simulated leagues with five seasons behind them, on the default feeds and accounts. The time
+is for all that the daemon does at that moment: the lineups, both feeds' odds and the chores.
+"""
+
+import argparse
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from bot.config.settings import Config
+from bot.demo.clock import SteppedClock
+from bot.demo.shows import simulated
+from bot.demo.simulation import FULL_TIME, Simulation
+from bot.demo.stage import Stage, staged
+from bot.feeds.transport import Transport
+from strategies.vocabulary.leagues import TOP_FIVE
+from strategies.vocabulary.times import LINEUP_LEAD, MINUTE, preclosing_time
+
+TOGETHER = 10
+# A minute after the announcement, when the sportsbook has put its prices back up.
+NOTICED = LINEUP_LEAD - MINUTE
+
+
+def timed_catch_up(stage: Stage) -> tuple[float, float]:
+    """Seconds by the wall clock and of CPU. Requests are made on another thread."""
+    fetch, waits = Transport.get, []
+
+    def timed_fetch(*arguments: Any, **options: Any) -> Any:
+        began = time.perf_counter()
+        reply = fetch(*arguments, **options)
+        waits.append(time.perf_counter() - began)
+        return reply
+
+    with patch.object(Transport, "get", timed_fetch):
+        wall, cpu = time.perf_counter(), time.thread_time()
+        stage.daemon.catch_up()
+        return time.perf_counter() - wall - sum(waits), time.thread_time() - cpu
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=25)
+    simulation = Simulation(TOP_FIVE, past_seasons=5, rounds=parser.parse_args().rounds)
+    show = simulated(simulation)
+    slots = Counter(m.kickoff for m in show.world.matches.values() if m.kickoff > show.start)
+    measured = {kickoff - NOTICED for kickoff in slots if slots[kickoff] == TOGETHER}
+    leading_up = {
+        moment
+        for kickoff in slots
+        for moment in (preclosing_time(kickoff), kickoff - LINEUP_LEAD - 1, kickoff + FULL_TIME)
+    }
+    clock, samples = SteppedClock(show.start), []
+    with (
+        TemporaryDirectory() as folder,
+        staged(show, Config(), Path(folder, "lineups.db"), clock) as stage,
+    ):
+        for moment in sorted(measured | leading_up):
+            clock.advance_to(moment)
+            seconds = timed_catch_up(stage)
+            if moment in measured:
+                samples.append(seconds)
+        bets = sum(bet["placed_at"] in measured for bet in stage.db.table("bets").rows)
+    print(
+        f"{len(show.world.matches):,} matches; {len(samples)} arrivals, which brought {bets} bets"
+    )
+    for name, column in zip(("wall", "CPU"), np.array(samples).T * 1000 / TOGETHER, strict=True):
+        median, p99 = np.percentile(column, (50, 99))
+        print(f"{name}: median {median:.1f} ms a match, p99 {p99:.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
