@@ -9,29 +9,41 @@ import numpy as np
 from storage.database import Database
 from strategies.scoring.bets import SHARES, Bets
 from strategies.vocabulary.bets import MINOR_UNITS, BetStatus, Freshness
-from strategies.vocabulary.observations import SELECTIONS
+from strategies.vocabulary.observations import SELECTIONS, Market
 from strategies.vocabulary.tables import Flags, Ints
 from strategies.vocabulary.times import DAY, DAY_STARTS
 
-# SQLite writes a whole number several times faster than a fraction.
-_SCALE = 10**12
-_PLACE = " ".join(
-    f"WHEN '{name}' THEN '$.consensus[{n}]'" for n, name in enumerate(SELECTIONS["1x2"])
+_CONSENSUS = " ".join(
+    f"WHEN '{selection}' THEN '$.consensus[{place}]'"
+    for place, selection in enumerate(SELECTIONS[Market.MATCH_ODDS])
 )
 _FRACTIONS = {
-    **{name: name for name in ("odds", "probability", "edge", "clv")},
-    "shopping": f"""coalesce(CASE WHEN market = '1x2' AND clv IS NOT NULL AND json_valid(reasons)
-        THEN odds * json_extract(reasons, CASE selection {_PLACE} END) - 1 END, 0)""",
+    **{name: name for name in ("odds", "probability", "edge")},
+    "clv": "coalesce(clv, 0)",
+    "shopping": f"""coalesce(CASE WHEN market = '{Market.MATCH_ODDS}' AND json_valid(reasons)
+        THEN odds * json_extract(reasons, CASE selection {_CONSENSUS} END) - 1 END, 0)""",
 }
-_COLUMNS = {
+# SQLite writes a whole number several times faster than a fraction.
+_SCALE = 10**12
+_NUMBERS = {
     "account": "account_id",
     "day": f"(kickoff - {DAY_STARTS}) / {DAY} * {DAY} + {DAY_STARTS}",
-    "status": "bet.status",
-    "settled_at": "coalesce(settled_at, 0)",
-    **{name: name for name in ("league", "market", "book", "freshness", "clv_basis")},
-    **{name: name for name in ("stake", "profit")},
+    "stake": "stake",
+    **{name: f"coalesce({name}, 0)" for name in ("profit", "settled_at")},
     **{name: f"CAST(round({sql} * {_SCALE}) AS INTEGER)" for name, sql in _FRACTIONS.items()},
 }
+# Few of their combinations occur, so a bet's words travel as one text and are taken apart once.
+_WORDS = {
+    "status": "bet.status",
+    "valued": "iif(clv IS NULL, '', 'yes')",
+    "basis": "coalesce(clv_basis, '')",
+    **{name: name for name in ("freshness", "market", "book", "league")},
+}
+_APART = "|"
+# One row. Row by row, each step would queue for the interpreter behind the daemon.
+_QUERY = f"""SELECT json_group_array({f" || '{_APART}' || ".join(_WORDS.values())}),
+    {", ".join(f"group_concat({sql})" for sql in _NUMBERS.values())}
+FROM standing_bets AS bet CROSS JOIN matches ON matches.id = match_id"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,43 +62,36 @@ class Ledger(NamedTuple):
 
 
 def read_ledger(db: Database) -> Ledger:
-    raw = _read_columns(db)
-    names, codes = {}, {}
-    for column in ("league", "market", "book"):
-        names[column], codes[column] = _coded(raw[column])
-    statuses, status = _coded(raw["status"])
-    shares = np.array([SHARES.get(each, (0, 0)) for each in statuses]).reshape(-1, 2)[status]
-    void = np.array([each == BetStatus.VOID for each in statuses], bool)[status]
-    freshness, basis = (np.array(raw[name], object) for name in ("freshness", "clv_basis"))
-    fractions = {name: np.array(raw[name], float) / _SCALE for name in _FRACTIONS}
-    clv = fractions.pop("clv")
+    texts, *lists = db.execute(_QUERY).fetchone()
+    parsed = (np.fromstring(each or "", np.int64, sep=",") for each in lists)
+    number: dict[str, Any] = dict(zip(_NUMBERS, parsed, strict=True))
+    number |= {name: number[name] / _SCALE for name in _FRACTIONS}
+    kinds, kind = _coded(json.loads(texts))
+    parts = [each.split(_APART, len(_WORDS) - 1) for each in kinds]
+    words = {name: [each[place] for each in parts] for place, name in enumerate(_WORDS)}
+
+    def having(name: str, word: str) -> Flags:
+        return np.asarray(np.array([each == word for each in words[name]], bool)[kind])
+
+    void, valued = having("status", BetStatus.VOID), having("valued", "yes")
+    shares = np.array([SHARES.get(each, (0, 0)) for each in words["status"]]).reshape(-1, 2)[kind]
+    unsettled = void | having("status", BetStatus.OPEN)
+    number["stake"] = number["stake"] / MINOR_UNITS
+    number["profit"] = np.where(unsettled, np.nan, number["profit"] / MINOR_UNITS)
+    number["clv"] = np.where(valued & ~void, number["clv"], np.nan)
+    coded = {name: _coded(words[name]) for name in ("league", "market", "book")}
     bets = LedgerBets(
-        account=np.array(raw["account"], np.int64),
-        day=np.array(raw["day"], np.int64),
-        settled_at=np.array(raw["settled_at"], np.int64),
-        **codes,
-        **fractions,
-        stake=np.array(raw["stake"], float) / MINOR_UNITS,
+        **number,
+        **{name: places[kind] for name, (_, places) in coded.items()},
         void=void,
         won=shares[:, 0],
         lost=shares[:, 1],
-        profit=np.where(void, np.nan, np.array(raw["profit"], float) / MINOR_UNITS),
-        clv=np.where(void, np.nan, clv),
-        at_close=basis.astype(bool) & np.isnan(clv) & ~void,
-        provisional=basis == "own",
-        unverified=freshness == Freshness.UNVERIFIED.value,
-        upper_bound=freshness == Freshness.UPPER_BOUND.value,
+        at_close=~(having("basis", "") | valued | void),
+        provisional=having("basis", "own"),
+        unverified=having("freshness", Freshness.UNVERIFIED),
+        upper_bound=having("freshness", Freshness.UPPER_BOUND),
     )
-    return Ledger(bets, names)
-
-
-def _read_columns(db: Database) -> dict[str, list[Any]]:
-    # One row of arrays. Row by row, each step would queue for the interpreter behind the daemon.
-    arrays = ", ".join(f"json_group_array({sql})" for sql in _COLUMNS.values())
-    row = db.execute(
-        f"SELECT {arrays} FROM standing_bets AS bet CROSS JOIN matches ON matches.id = match_id"
-    ).fetchone()
-    return dict(zip(_COLUMNS, map(json.loads, row), strict=True))
+    return Ledger(bets, {name: names for name, (names, _) in coded.items()})
 
 
 def _coded(texts: list[Any]) -> tuple[list[Any], Any]:

@@ -14,7 +14,7 @@ from storage.database import Database
 from strategies.vocabulary.errors import DataError
 from strategies.vocabulary.times import DAY
 
-PATIENCE_SECONDS = 0.08
+PATIENCE_SECONDS = 0.03
 KEPT = 3
 NEAR_ENOUGH = 7 * DAY
 

@@ -38,6 +38,8 @@ def serving(db_path: Path, config: Config, now: Callable[[], int]) -> Iterator[s
         thread = Thread(target=server.run, args=([listener],), name="dashboard", daemon=True)
         thread.start()
         try:
+            while thread.is_alive() and not server.started:
+                thread.join(0.01)
             yield url
         finally:
             server.should_exit = True
