@@ -7,6 +7,7 @@ import numpy as np
 from strategies.forecast import DIFFERENCES, TOTALS, Forecasts
 from strategies.market.coefficients import Coefficients
 from strategies.market.control import implied, outcome_of, with_outcome
+from strategies.market.lesson import Lesson
 from strategies.market.moves import Moves, unspent
 from strategies.market.scales import (
     GOALS,
@@ -17,9 +18,9 @@ from strategies.market.scales import (
     position,
     shares,
 )
-from strategies.market.student import Lesson, Reading
+from strategies.market.student import Reading
 from strategies.market.taught import MarketTaught
-from strategies.teams.base import setting
+from strategies.model import setting
 from strategies.vocabulary.tables import Consensus, Fixtures, Floats, Played, Texts
 
 NO_ANCHOR = "no price to anchor on"
@@ -39,8 +40,9 @@ class Anchored(MarketTaught):
         move, eve_move = predicted.move * self.move_weight, predicted.eve_move * self.move_weight
         left = unspent(move, place - anchor)
         since_eve = unspent(eve_move, place[:, SUPREMACY] - predicted.eve)
-        left[predicted.watched, SUPREMACY] = since_eve[predicted.watched]
-        whole = np.where(predicted.watched & ~predicted.timely, eve_move, move[:, SUPREMACY])
+        watched = np.isfinite(predicted.eve)
+        left[watched, SUPREMACY] = since_eve[watched]
+        whole = np.where(watched & ~predicted.timely, eve_move, move[:, SUPREMACY])
         priced = _moved(implied(market), place, left)
         return replace(
             priced,

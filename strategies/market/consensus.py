@@ -3,22 +3,25 @@
 import numpy as np
 
 from strategies.margins import fair
+from strategies.market.scales import shares
 from strategies.vocabulary.books import AVERAGE, MAXIMUM, POLYMARKET
 from strategies.vocabulary.observations import SELECTIONS, Market
 from strategies.vocabulary.prices import MARKETS, Prices
-from strategies.vocabulary.tables import Consensus, Floats, Ints
+from strategies.vocabulary.tables import Consensus, Flags, Floats, Ints
 
 QUORUM = 3
 # A book whose implied probabilities sum outside this range holds a typing error.
 SANE_BOOKSUM = (0.97, 1.35)
+_LOWEST_MARGIN = 0.03  # a smaller one earns no more weight
+_FAR = 0.025  # a view this far from the others, in probability, has half its weight
 
 
 def consensus(prices: Prices, size: int) -> Consensus:
     """One row for each of `size` matches.
 
-    With three books or more the highest and the lowest view of each outcome are dropped, so one
-    bad book moves nothing. With fewer it is a published average, else an order book's midpoint,
-    else the books that there are.
+    With three books or more it is a mean in which a book counts for more the lower its margin,
+    and for next to nothing if it is far from the rest. With fewer it is a published average, else
+    an order book's midpoint, else the books that there are.
     """
     _, outcome, books, at = _agreed(prices, Market.MATCH_ODDS, size)
     total_line, over, _, _ = _agreed(prices, Market.TOTAL, size)
@@ -26,12 +29,16 @@ def consensus(prices: Prices, size: int) -> Consensus:
     return Consensus(outcome, total_line, over[:, 0], handicap_line, cover[:, 0], books, at)
 
 
+def is_sane(booksum: Floats) -> Flags:
+    return (booksum >= SANE_BOOKSUM[0]) & (booksum <= SANE_BOOKSUM[1])
+
+
 def _agreed(prices: Prices, market: Market, size: int) -> tuple[Floats, Floats, Ints, Ints]:
     """The main line, its fair probabilities, the number of books and the newest price's time."""
     width = len(SELECTIONS[market])
     lines, agreed = np.full(size, np.nan), np.full((size, width), np.nan)
     books, at = np.zeros(size, int), np.zeros(size, int)
-    index, views = _views(prices, market)
+    index, views, margins = _views(prices, market)
     if not len(index):
         return lines, agreed, books, at
 
@@ -39,13 +46,14 @@ def _agreed(prices: Prices, market: Market, size: int) -> tuple[Floats, Floats, 
     book = prices.book[index]
     named = book != AVERAGE
     count = np.bincount(group, named)
-    rank = np.where(count[group] >= QUORUM, named, 1 + 2 * ~named + (book == POLYMARKET))
+    rank = np.where(count[group] >= QUORUM, 1, 1 + 2 * ~named + (book == POLYMARKET))
     top = np.zeros(len(keys))
     np.maximum.at(top, group, rank)
     used = np.flatnonzero(rank == top[group])
     used = used[np.argsort(group[used], kind="stable")]
     starts = np.flatnonzero(np.diff(group[used], prepend=-1))
-    pooled, voices = _trimmed_means(views[used], starts)
+    pooled = _pooled(views[used], margins[used], named[used], starts)
+    voices = np.add.reduceat(named[used].astype(int), starts)
 
     # The main line is the one that most books quote, and then the one nearest to evens.
     rows = keys.real.astype(int)
@@ -57,8 +65,8 @@ def _agreed(prices: Prices, market: Market, size: int) -> tuple[Floats, Floats, 
     return lines, agreed, books, at
 
 
-def _views(prices: Prices, market: Market) -> tuple[Ints, Floats]:
-    """The sound quotes in a market, and each one's fair probabilities."""
+def _views(prices: Prices, market: Market) -> tuple[Ints, Floats, Floats]:
+    """The sound quotes in a market, with each one's fair probabilities and its margin."""
     width = len(SELECTIONS[market])
     index = np.flatnonzero(prices.market == MARKETS.index(market))
     book = prices.book[index]
@@ -69,12 +77,21 @@ def _views(prices: Prices, market: Market) -> tuple[Ints, Floats]:
         prices.odds[index, :width],
     )
     booksum = (1 / odds).sum(1)
-    sound = (booksum >= SANE_BOOKSUM[0]) & (booksum <= SANE_BOOKSUM[1]) & (book != MAXIMUM)
-    return index[sound], fair(odds[sound]) if sound.any() else odds[sound]
+    sound = is_sane(booksum) & (book != MAXIMUM)
+    return index[sound], fair(odds[sound]) if sound.any() else odds[sound], booksum[sound] - 1
 
 
-def _trimmed_means(views: Floats, starts: Ints) -> tuple[Floats, Ints]:
-    voices = np.diff(starts, append=len(views))
-    extremes = np.maximum.reduceat(views, starts) + np.minimum.reduceat(views, starts)
-    pooled = np.add.reduceat(views, starts) - extremes * (voices >= QUORUM)[:, None]
-    return pooled / pooled.sum(1, keepdims=True), voices
+def _pooled(views: Floats, margins: Floats, named: Flags, starts: Ints) -> Floats:
+    sizes = np.diff(starts, append=len(views))
+    weights = named / np.maximum(margins, _LOWEST_MARGIN) ** 2
+    # A published average stands for dozens of books, and weighs as much as all that are named.
+    together = np.maximum(np.add.reduceat(weights, starts), 1).repeat(sizes)
+    distance = np.abs(views - _medians(views, starts, sizes).repeat(sizes, axis=0)).max(axis=1)
+    weights = np.where(named, weights, together) / (1 + (distance / _FAR) ** 4)
+    return shares(np.add.reduceat(views * weights[:, None], starts))
+
+
+def _medians(views: Floats, starts: Ints, sizes: Ints) -> Floats:
+    # Complex numbers sort by their real part first, which keeps each group together.
+    ordered = np.sort(np.arange(len(starts)).repeat(sizes)[:, None] + 1j * views, axis=0).imag
+    return np.asarray(ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2

@@ -15,6 +15,7 @@ SUPREMACY, DRAW, GOALS = range(3)
 
 _LOG_SHARES = np.array([0.5, 0.0, -0.5])
 _EVEN_GOALS = 2.5
+_WIDEST = 25  # the curves below are fitted up to this squared supremacy
 
 
 def supremacy(outcome: Floats) -> Floats:
@@ -46,16 +47,22 @@ def expected_goals(consensus: Consensus) -> Floats:
 
 def goal_tilt(supremacies: Floats, goals: Floats) -> Floats:
     """Half the log ratio of the Poisson rates that have this supremacy, to within 3%."""
-    return supremacies / (2.095 + 0.454 * goals - 0.0172 * np.minimum(supremacies**2, 25))
+    return supremacies / (2.095 + 0.454 * goals - 0.0172 * np.minimum(supremacies**2, _WIDEST))
 
 
 def usual_goals(supremacies: Floats) -> Floats:
     """A mismatch has more goals. This shapes winning margins, but never prices a total."""
-    return np.asarray(_EVEN_GOALS * np.exp(0.15 * (np.hypot(1, supremacies) - 1)))
+    squared = np.minimum(supremacies**2, _WIDEST)
+    return np.asarray(_EVEN_GOALS * np.exp(0.107 * (np.sqrt(1 + squared) - 1) + 0.01 * squared))
 
 
 def _usual_draw(supremacies: Floats) -> Floats:
-    return np.asarray(-0.2 - 0.1 * (np.hypot(1, supremacies) - 1) - 0.025 * supremacies**2)
+    return np.asarray(-0.2 - 0.1 * (np.hypot(1, supremacies) - 1) - 0.026 * supremacies**2)
+
+
+def lead(pair: Floats) -> Floats:
+    """Home less away."""
+    return pair[:, 0] - pair[:, 1]
 
 
 def shares(weights: Floats) -> Floats:

@@ -16,12 +16,13 @@ from strategies.players.weighting import TUNED
 from strategies.vocabulary.tables import NOBODY, STARTERS, Fixtures, Flags, Floats, Ints, Played
 from strategies.vocabulary.times import DAY
 
-TERMS = ("rating", "stars", "regulars", "stalwarts", "rotation")
+TERMS = ("rating", "stars", "regulars", "stalwarts", "rotation", "settled")
 _ROSTER = 32
 # A player's share of the starts or of the minutes, with each older match faded by this much.
 _LAST, _USUAL, _RECENT_MINUTES, _SEASON_MINUTES = range(4)
 _FADES = np.array([0.0, 0.88, 0.8, 0.97])
 _IN_MINUTES = np.array([False, False, True, True])
+_EXPECTED = np.array([0.4, 0.1, 0.5, 0.0])  # the blend of those that is the expected eleven
 _SIDES = np.array([1.0, -1.0])
 
 
@@ -29,9 +30,8 @@ _SIDES = np.array([1.0, -1.0])
 class Selection:
     variance: float  # of a player's value, beyond what his rating and his minutes say
     drift: float  # of that value, each time he comes in or drops out
-    last: float  # the expected eleven is this much the last one,
-    minutes: float  # this much those who have played most of late, and otherwise the usual one
-    rotation_noise: float  # what a changed side adds to the noise in its price
+    noise_kept: float  # the share of a price's noise that is left once its lineups are known
+    rotation_noise: float  # what a much changed side adds to it
 
 
 class Worth(NamedTuple):
@@ -72,9 +72,7 @@ class Squads:
             return None
         players, is_named, shares = self._cast(fixtures.players, situation.teams, known)
         weight = self._weight[situation.teams] * known[..., None]
-        usual, rules = shares[..., _USUAL], self.selection
-        expected = usual + rules.last * (shares[..., _LAST] - usual)
-        expected += rules.minutes * (shares[..., _RECENT_MINUTES] - usual)
+        usual, expected = shares[..., _USUAL], (shares * _EXPECTED).sum(axis=-1)
         starters = is_named[:, :, :STARTERS].any(axis=2)
         named = np.where((fixtures.announced[:, None] & known)[..., None], starters, expected)
         rating = self.ratings.at(now).adjusted(players, fixtures.league)
@@ -84,6 +82,11 @@ class Squads:
         doubt = (change**2 * self._variance[slots]).sum(axis=(1, 2))
         total = (starters * rating).sum(axis=-1)
         return Elevens(players, is_named, shares, weight, change, doubt, total, *worths)
+
+    def noise(self, noise: Floats, announced: Flags, elevens: Elevens) -> Floats:
+        changed, rules = (elevens.change**2).sum(axis=(1, 2)), self.selection
+        with_lineups = noise * rules.noise_kept + rules.rotation_noise * changed**2
+        return np.where(announced, with_lineups, noise) + elevens.doubt
 
     def learn(
         self, played: Played, teams: Ints, elevens: Elevens, error: Floats, variance: Floats
@@ -131,14 +134,16 @@ class Squads:
 
 
 def _worth(eleven: Floats, shares: Floats, weight: Floats, rating: Floats, value: Floats) -> Worth:
-    change, recent = eleven - shares[..., _USUAL], shares[..., _RECENT_MINUTES]
+    _, usual, recent, season = np.moveaxis(shares, -1, 0)
+    change = eleven - usual
     # After a match or two nobody can tell a regular from a stand-in.
-    settled = np.minimum(weight[..., _SEASON_MINUTES] / 6, 1)
+    sure = np.minimum(weight[..., _SEASON_MINUTES] / 6, 1)
     terms = {
         "rating": (change * rating).sum(axis=-1),
         "stars": (change * np.maximum(rating, 0) ** 2).sum(axis=-1),
-        "regulars": (change * recent).sum(axis=-1) * settled,
-        "stalwarts": (change * shares[..., _SEASON_MINUTES]).sum(axis=-1) * settled,
-        "rotation": np.maximum(7 - (eleven * recent).sum(axis=-1), 0) ** 2 * settled,
+        "regulars": (change * recent).sum(axis=-1) * sure,
+        "stalwarts": (change * season).sum(axis=-1) * sure,
+        "rotation": np.maximum(7 - (eleven * recent).sum(axis=-1), 0) ** 2 * sure,
+        "settled": ((usual * season).sum(axis=-1) - 6.5) * sure,
     }
     return Worth(terms, (change * value).sum(axis=-1))

@@ -5,18 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from strategies.market.coefficients import Coefficients
-from strategies.market.scales import SCALES, SUPREMACY, goals_at, position
+from strategies.market.lesson import Lesson
+from strategies.market.scales import SCALES, SUPREMACY, lead
 from strategies.market.seasons import Calendar, Situation
 from strategies.market.squads import TERMS, Elevens, Squads, Worth
 from strategies.market.track import Outlook, Track
 from strategies.vocabulary.tables import STARTERS, Fixtures, Flags, Floats, Played
 
 FEWEST_PRICES = 20  # in a league, before its matches are priced
-SIDES = np.array([1.0, -1.0])
-# The home side's lead in each statistic that goes with a unit of supremacy.
-_LEAD = {"goals": 0.6, "shots": 3.6, "shots_on_target": 1.55, "corners": 1.45, "ratings": 0.19}
-_SHOTS_A_GOAL = 9.2
-_ANCHOR_NOISE = 2.0  # beside a closing price's
 
 
 class Reading(NamedTuple):
@@ -59,25 +55,22 @@ class Student:
         informed = lessons >= FEWEST_PRICES
         return Reading(situation, outlooks, elevens, place, informed, news, surprise, gap)
 
-    def learn(self, played: Played, reading: Reading, lesson: "Lesson") -> None:
+    def learn(self, played: Played, reading: Reading, lesson: Lesson) -> None:
         """Takes the matches of one day, with what was made of them beforehand."""
         situation, elevens = reading.situation, reading.elevens
         error = lesson.price - reading.place
         mismatch = np.nan_to_num(lesson.price[:, SUPREMACY])
         for scale, track in enumerate(self._tracks):
-            noise = track.noise(situation, mismatch) * lesson.noise[:, scale]
-            nudges = _nudges(lesson, scale)
-            if scale == SUPREMACY:
-                nudges["lineup"] = np.zeros((len(played), 2))
-            if scale == SUPREMACY and elevens:
-                changed = (elevens.change**2).sum(axis=(1, 2))
-                noise += elevens.doubt + self.squads.selection.rotation_noise * changed**2
-                nudges["lineup"] = self._priced(elevens.named, situation, ("rating", "stars"))
-            variance = track.learn(
-                situation, reading.outlooks[scale], error[:, scale], noise, nudges
-            )
-            if scale == SUPREMACY and elevens:
-                self.squads.learn(played, situation.teams, elevens, error[:, scale], variance)
+            noise = track.noise(situation, mismatch) * lesson.noise(scale)
+            nudges = lesson.nudges(scale)
+            players = elevens if scale == SUPREMACY else None
+            if players:
+                noise = self.squads.noise(noise, played.announced, players)
+                nudges["lineup"] = self._priced(players.named, situation, ("rating", "stars"))
+            outlook = reading.outlooks[scale]
+            variance = track.learn(situation, outlook, error[:, scale], noise, nudges)
+            if players:
+                self.squads.learn(played, situation.teams, players, error[:, scale], variance)
         self._calendar.learn(played, situation)
 
     def _priced(self, worth: Worth, situation: Situation, terms: tuple[str, ...] = TERMS) -> Floats:
@@ -85,10 +78,6 @@ class Student:
         track, league = self._tracks[SUPREMACY], situation.league
         parts = (track.coefficient(name, league)[:, None] * worth.terms[name] for name in terms)
         return sum(parts, worth.value)
-
-
-def lead(pair: Floats) -> Floats:
-    return pair[:, 0] - pair[:, 1]
 
 
 def _terms(fixtures: Fixtures, situation: Situation, elevens: Elevens | None) -> dict[str, Floats]:
@@ -101,35 +90,3 @@ def _terms(fixtures: Fixtures, situation: Situation, elevens: Elevens | None) ->
         "tired": lead(1.0 * (situation.rest < 3.5)),
         **{name: lead(elevens.named.terms[name]) if elevens else nothing for name in TERMS},
     }
-
-
-class Lesson(NamedTuple):
-    """What some finished matches teach."""
-
-    price: Floats  # (n, SCALES): the close, or else the anchor
-    noise: Floats  # (n, SCALES): beside a closing price's
-    anchor: Floats  # (n, SCALES)
-    move: Floats  # (n, SCALES): from the anchor to the close
-    leads: dict[str, Floats]  # the home side's lead in each statistic, beyond what the price said
-    totals: dict[str, Floats]
-
-    @classmethod
-    def of(cls, played: Played) -> "Lesson":
-        close, anchor = position(played.close), position(played.anchor)
-        price = np.where(np.isnan(close), anchor, close)
-        noise = np.where(np.isnan(close), _ANCHOR_NOISE, 1.0)
-        pairs = {name: getattr(played, name) for name in _LEAD}
-        pairs["ratings"] = played.ratings[..., :STARTERS].mean(axis=-1, dtype=float)
-        leads = {name: lead(pairs[name]) - _LEAD[name] * price[:, SUPREMACY] for name in _LEAD}
-        goals = goals_at(np.nan_to_num(price))
-        totals = {
-            "goals": played.goals.sum(axis=1) - goals,
-            "shots": played.shots.sum(axis=1) - _SHOTS_A_GOAL * goals,
-        }
-        return cls(price, noise, anchor, close - anchor, leads, totals)
-
-
-def _nudges(lesson: Lesson, scale: int) -> dict[str, Floats]:
-    stats, signs = (lesson.leads, SIDES) if scale == SUPREMACY else (lesson.totals, abs(SIDES))
-    named = stats | {"move": lesson.move[:, scale]}
-    return {name: values[:, None] * signs for name, values in named.items()}

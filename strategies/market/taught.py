@@ -8,10 +8,11 @@ import numpy as np
 from strategies.forecast import Forecasts
 from strategies.market.coefficients import Coefficients, shipped
 from strategies.market.control import margins, totals
+from strategies.market.lesson import Lesson
 from strategies.market.scales import GOALS, SUPREMACY, goals_at, outcome_at
-from strategies.market.student import Lesson, Reading, Student
-from strategies.model import Model
-from strategies.teams.base import TOO_LITTLE, UNSEEN, setting
+from strategies.market.student import Reading, Student
+from strategies.model import Model, setting
+from strategies.teams.base import TOO_LITTLE, UNSEEN
 from strategies.vocabulary.tables import Fixtures, Played
 from strategies.vocabulary.times import DAY, DAY_STARTS, FOREVER
 
@@ -33,6 +34,7 @@ class MarketTaught(Model):
     player_variance: float = setting(1.0, 0, 100, (0, 3))
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self._lessons: list[Played] = []
         self._start = -FOREVER
         self._begin(self.coefficients())

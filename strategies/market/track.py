@@ -72,7 +72,6 @@ class Track:
         mean, variance = np.array([dynamics.terms[name] for name in self._names]).T
         drift = dynamics.league_drift * (np.arange(len(mean)) == 0)
         self._leagues = Regressions(mean, variance, drift)
-        self._nudges = np.array(list(dynamics.nudges.values()))
         self._lessons = Store(0)
 
     def lessons(self, league: Ints) -> Ints:
@@ -111,9 +110,10 @@ class Track:
         # What is usual for an arrival was a league term in its first match, and is now its own.
         usual = self._leagues.coefficients(situation.league)[:, None, -len(ARRIVALS) :]
         mean[..., LEVEL] += (situation.arrival * usual).sum(axis=-1)
-        signals = np.stack([nudges[name] for name in self.dynamics.nudges], axis=-1)
+        effects = np.array([self.dynamics.nudges[name] for name in nudges])
+        signals = np.stack(list(nudges.values()), axis=-1)
         signals = np.where(np.isfinite(signals), signals, 0)
-        mean[..., :GROUND] += np.einsum("nsk,kp->nsp", signals, self._nudges)
+        mean[..., :GROUND] += np.einsum("nsk,kp->nsp", signals, effects)
         self._mean[situation.teams], self._covariance[situation.teams] = mean, covariance
         league = situation.league
         self._lessons[league] = self._lessons[league] + np.bincount(league, priced)[league]
