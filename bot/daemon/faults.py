@@ -97,7 +97,7 @@ def note_left_out(db: Database, feed: str, item: str, now: int) -> None:
 
 def start_afresh(db: Database, feeds: list[str]) -> None:
     """A restart often follows a change of key or config, so what that may cure is tried at once."""
-    db["faults"].delete_where(f"feed NOT IN ({', '.join('?' * len(feeds))})", feeds)
+    db.table("faults").delete_where(f"feed NOT IN ({', '.join('?' * len(feeds))})", feeds)
     db.execute(
         "UPDATE faults SET retry_at = failed_at WHERE kind IN (?, ?, ?, ?)",
         (Trouble.OFFLINE, Trouble.KEY, Trouble.PLAN, Trouble.REQUEST),

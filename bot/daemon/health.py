@@ -1,6 +1,7 @@
 """Whether all is well, from the database alone, for `status`, the dashboard and monitors."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -122,10 +123,16 @@ def _feeds(db: Database, names: Iterable[str], now: int) -> tuple[FeedHealth, ..
 
 
 def _backfill(db: Database) -> Iterator[str]:
+    """Leagues with the same story share a line."""
+    stories = defaultdict(list)
     for each in backfills(db):
         if each.note or each.done < each.total:
-            progress = f"{each.done:,} of {each.total:,} fetched"
-            yield f"{each.feed}, {each.league}: {progress}{'; ' if each.note else ''}{each.note}"
+            stories[each.feed, each.note].append(each)
+    for (feed, note), parts in stories.items():
+        leagues = ", ".join(part.league for part in parts)
+        done, total = sum(part.done for part in parts), sum(part.total for part in parts)
+        progress = f"{done:,} of {total:,} fetched. " if total else ""
+        yield f"{feed} ({leagues}): {progress}{note}".rstrip()
 
 
 _OWN_BETS = "bets JOIN accounts ON accounts.id = account_id WHERE control_of IS NULL"

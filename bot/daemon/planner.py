@@ -35,6 +35,8 @@ _STALE_ODDS = "api-football"
 # Matches come into view and go out of it with no change to the database.
 _PLAN_LASTS = 5 * MINUTE
 
+Faults = Mapping[tuple[str, str, str], Fault]  # by feed, job and league
+
 
 class Errand(NamedTuple):
     duty: Duty
@@ -100,9 +102,7 @@ class Planner:
         self._due, self.next_at = due, next_at
         self.watching = any(now < match.kickoff <= now + self._watch for match in view.matches)
 
-    def _workload(
-        self, matches: Sequence[Watched], faults: Mapping[tuple[str, ...], Fault], now: int
-    ) -> Workload:
+    def _workload(self, matches: Sequence[Watched], faults: Faults, now: int) -> Workload:
         """A stand-in is given only the matches that no working feed has."""
         by_league = defaultdict(list)
         for match in matches:
@@ -162,6 +162,6 @@ def _owed(
             yield at, match
 
 
-def _holding(duty: Duty, faults: Mapping[tuple[str, ...], Fault]) -> list[Fault]:
+def _holding(duty: Duty, faults: Faults) -> list[Fault]:
     keys = (duty.feed.name, "", ""), (duty.feed.name, duty.job, duty.league)
     return [faults[key] for key in keys if key in faults]

@@ -86,6 +86,8 @@ def show_config(show: Show, base: Config, url: str) -> Config:
             "feeds": Feeds(**sections, retries=0, keep_responses_hours=0),
             "polling": Polling(sync=False),
             "alerts": Alerts(large_surprise=base.alerts.large_surprise),
-            "web": base.web.model_copy(update={"port": 0, "refresh_seconds": 2}),
+            "web": base.web.model_copy(
+                update={"host": "127.0.0.1", "port": 0, "refresh_seconds": 2}
+            ),
         }
     )

@@ -67,8 +67,8 @@ class Match:
         return next((lineup for at, lineup in reversed(self.lineups) if at <= now), None)
 
     def moments(self) -> set[int]:
-        news = (*self.boards, *self.lineups, (self.result_at,), (self.postponed_at,))
-        return {item[0] for item in news} - {FOREVER}
+        before = {at for at, _ in self.boards} | {at for at, _ in self.lineups}
+        return before | {self.result_at, self.postponed_at} - {FOREVER}
 
     def as_history(self, source: str) -> Sighting:
         """As a file would tell it afterwards: with the first prices and the last."""

@@ -1,7 +1,9 @@
 import logging
 import sqlite3
 import threading
+import time
 from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -105,6 +107,23 @@ def test_a_second_daemon_is_refused_until_the_first_has_gone(rig):
         Daemon(rig.path, rig.config, rig.clock, {})
     rig.start().catch_up()
     assert rig.health().ok
+
+
+def test_the_scheduler_keeps_ticking_when_the_system_clock_is_put_back(rig, match, monkeypatch):
+    class PutBack(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) - timedelta(hours=1)
+
+    rig.at(match.kickoff - 2 * HOUR)
+    monkeypatch.setattr("bot.daemon.scheduler.TICK_SECONDS", 0.05)
+    with Scheduler(rig.daemon, rig.clock.stop) as scheduler:
+        threading.Thread(target=scheduler.wait).start()
+        for module in ("bot.daemon.scheduler", "apscheduler.schedulers.base"):
+            monkeypatch.setattr(f"{module}.datetime", PutBack)
+        time.sleep(0.2)
+        rig.clock.time = match.kickoff - 59 * MINUTE
+        eventually(rig.bets)
 
 
 def test_a_league_that_no_feed_covers_is_refused(rig):
