@@ -24,11 +24,11 @@ class Slots:
 
     def find(self, labels: NDArray[Any], *, add: bool = False) -> Ints:
         listed = labels.ravel().tolist()
+        slots = np.fromiter(map(self._rows.get, listed, repeat(UNKNOWN)), np.intp, labels.size)
         if add:
-            for label in listed:
-                self._rows.setdefault(label, len(self._rows) + 1)
-        found = map(self._rows.get, listed, repeat(UNKNOWN))
-        return np.fromiter(found, np.intp, labels.size).reshape(labels.shape)
+            for place in np.flatnonzero(slots == UNKNOWN).tolist():
+                slots[place] = self._rows.setdefault(listed[place], len(self._rows) + 1)
+        return slots.reshape(labels.shape)
 
 
 class Store:

@@ -94,4 +94,4 @@ def _pooled(views: Floats, margins: Floats, named: Flags, starts: Ints) -> Float
 def _medians(views: Floats, starts: Ints, sizes: Ints) -> Floats:
     # Complex numbers sort by their real part first, which keeps each group together.
     ordered = np.sort(np.arange(len(starts)).repeat(sizes)[:, None] + 1j * views, axis=0).imag
-    return np.asarray(ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2
+    return np.asarray((ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2)

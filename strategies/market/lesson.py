@@ -26,7 +26,7 @@ class Lesson(NamedTuple):
     def of(cls, played: Played) -> Self:
         anchor, close = position(played.anchor), position(played.close)
         price = np.where(np.isnan(close), anchor, close)
-        leads = {
+        leads: dict[str, Floats] = {
             name: lead(getattr(played, name)) - usual * price[:, SUPREMACY]
             for name, usual in _LEAD.items()
         }

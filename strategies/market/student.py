@@ -43,8 +43,8 @@ class Student:
         outlooks = tuple(track.outlook(situation, terms) for track in self._tracks)
         place = np.column_stack([outlook.value for outlook in outlooks])
         lessons = np.column_stack([track.lessons(situation.league) for track in self._tracks])
-        news, surprise = np.zeros(len(fixtures)), np.full((len(fixtures), 2), np.nan)
-        gap = np.full(len(fixtures), np.nan)
+        news: Floats = np.zeros(len(fixtures))
+        surprise, gap = np.full((len(fixtures), 2), np.nan), np.full(len(fixtures), np.nan)
         if elevens:
             place[:, SUPREMACY] += lead(elevens.named.value)
             named, expected = elevens.named, elevens.expected
@@ -61,7 +61,7 @@ class Student:
         error = lesson.price - reading.place
         mismatch = np.nan_to_num(lesson.price[:, SUPREMACY])
         for scale, track in enumerate(self._tracks):
-            noise = track.noise(situation, mismatch) * lesson.noise(scale)
+            noise: Floats = track.noise(situation, mismatch) * lesson.noise(scale)
             nudges = lesson.nudges(scale)
             players = elevens if scale == SUPREMACY else None
             if players:

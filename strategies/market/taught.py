@@ -1,5 +1,6 @@
 """`market-taught`: the price that earlier closing prices imply, blind to the match's own odds."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -35,7 +36,7 @@ class MarketTaught(Model):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._lessons: list[Played] = []
+        self._lessons: deque[Played] = deque()
         self._start = -FOREVER
         self._begin(self.coefficients())
 
@@ -60,9 +61,9 @@ class MarketTaught(Model):
     def learn(self, played: Played) -> None:
         if not len(played):
             return
-        last = int(played.taught[-1])
-        self._lessons = [old for old in self._lessons if old.taught[-1] > self.history_from(last)]
-        self._catch_up(last)
+        self._catch_up(int(played.taught[-1]))
+        while self._lessons and self._lessons[0].taught[-1] < self._start:
+            self._lessons.popleft()
         self._lessons.append(played)
         self._study(played)
 
@@ -94,7 +95,9 @@ class MarketTaught(Model):
         self._student = Student(coefficients)
 
     def _study(self, played: Played) -> None:
-        for taught in played[played.kickoff >= self._start].by_day():
+        if played.kickoff.min() < self._start:
+            played = played[played.kickoff >= self._start]
+        for taught in played.by_day():
             for day in _match_days(taught):
                 reading = self._student.read(day, int(day.taught[0]) - DAY, add=True)
                 self._take(day, reading, Lesson.of(day))
