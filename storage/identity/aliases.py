@@ -29,6 +29,7 @@ Reggina
 Ath Bilbao = Athletic Club
 Ath Bilbao B = Bilbao Athletic
 Espanol = RCD Espanyol de Barcelona
+Barcelona
 Barcelona B = Barcelona Atlètic
 Sevilla B = Sevilla Atlético
 Celta B = Celta Fortuna

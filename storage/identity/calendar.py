@@ -54,11 +54,11 @@ class Calendar:
             self._coming[meeting.home].append(meeting)
             self._coming[meeting.away].append(meeting)
 
-    def stored(self, team: int) -> list[Meeting]:
+    def of(self, team: int) -> list[Meeting]:
         if team not in self._stored:
             rows = self._sql.execute(f"{_PLAYED} (home_id = ?1 OR away_id = ?1)", (team,))
             self._stored[team] = list(map(Meeting._make, rows))
-        return self._stored[team]
+        return self._stored[team] + self._coming[team]
 
     def on_the_day(self, team: int, day: Meeting) -> list[Meeting]:
         """The team's matches in that league on that day."""
@@ -73,7 +73,7 @@ class Calendar:
     def presence(self, team: int, at: Meeting) -> Presence:
         here, elsewhere, adjacent = [FOREVER], [FOREVER], [FOREVER]
         tier = league_of(at.league).tier
-        for each in self._all(team):
+        for each in self.of(team):
             gap = abs(each.kickoff - at.kickoff)
             (here if each.league == at.league else elsewhere).append(gap)
             if gap <= LAST_SEASON and abs(league_of(each.league).tier - tier) <= 1:
@@ -88,7 +88,7 @@ class Calendar:
 
     def gave_way(self, team: int, to: int, at: Meeting) -> bool:
         """Whether a team is long gone, and never existed beside one that is nearer in time."""
-        mine, theirs = ([each.kickoff for each in self._all(side)] for side in (team, to))
+        mine, theirs = ([each.kickoff for each in self.of(side)] for side in (team, to))
         if not (mine and theirs) or min(abs(each - at.kickoff) for each in mine) <= LAST_SEASON:
             return False
         if max(mine) < min(theirs):
@@ -101,9 +101,6 @@ class Calendar:
         played = Counter(side for each in meetings for side in each[2:])
         teams = [team for team, times in played.items() if times > 1 and isinstance(team, int)]
         return teams if len(teams) >= _SMALLEST_LEAGUE else []
-
-    def _all(self, team: int) -> list[Meeting]:
-        return self.stored(team) + self._coming[team]
 
     def _between(self, league: str, kickoff: int, span: int) -> list[Meeting]:
         query = f"{_PLAYED} league = ? AND kickoff BETWEEN ? AND ?"

@@ -85,6 +85,10 @@ class Inference:
         contested = any(where[team] <= Presence.NEARBY_LATELY for team in tight)
         if not chosen and (nearest == Presence.HERE_NOW or not contested):
             chosen = [team for team in near if nearest <= _REACH[self._fit(stranger, team).grade]]
+            # Inter Milan may be Milan only where Inter would be known, if it were another club.
+            chosen = [
+                t for t in chosen if self._fit(stranger, t).leads or has_authority(self._roster[t])
+            ]
         return chosen[0] if len(chosen) == 1 and self._may_be(stranger, chosen[0]) else None
 
     def _by_fixture(self, stranger: Spelling) -> int | None:
@@ -125,11 +129,13 @@ class Inference:
         opponent = self._opponent(meeting, stranger)
         if opponent == team:
             return True
-        names: list[int | Spelling] = [team, *self._found_as(team)]
+        # What the same source says under its other names for the team needs no opponent resolved.
+        own: list[int | Spelling] = [*self._own_names(stranger, team)]
+        own += [team] if any(name in self._roster[team] for name in own) else []
         rivals = {
             self._opponent(other, name)
-            for name in names
-            for other in self._meetings[name]
+            for name in own
+            for other in self._meetings.get(name, ())
             if _at_once(other, meeting)
         }
         if isinstance(opponent, int):
@@ -170,6 +176,10 @@ class Inference:
     def _occasion(self, stranger: Spelling) -> Meeting:
         meetings = sorted(self._meetings[stranger], key=lambda each: each.kickoff)
         return meetings[len(meetings) // 2]
+
+
+def has_authority(names: Iterable[Spelling]) -> bool:
+    return any(each.source in AUTHORITIES for each in names)
 
 
 def _at_once(one: Meeting, other: Meeting) -> bool:

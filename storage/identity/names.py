@@ -13,7 +13,7 @@ from storage.identity.words import Words, sound, squeezed, words
 
 # These tell apart the clubs of one town, and say nothing by themselves.
 _COMMON_WORDS = """albion athletic borough borussia city county deportivo dinamo dynamo eintracht
-    forest fortuna olympique racing rangers real rovers royal sporting stade town union united
+    forest fortuna olympique racing rangers real rovers sporting stade town union united
     wanderers wednesday east north park saint san santa south west"""
 _COMMON = frozenset(_COMMON_WORDS.split())
 # Hamburg and Hamburger, Lyon and Lyonnais, Bodrum and Bodrumspor.
@@ -34,6 +34,7 @@ class Grade(IntEnum):
 class Likeness(NamedTuple):
     grade: Grade
     explained: int = 0  # how many words of the first name the second accounts for
+    leads: bool = True  # False if only a later word fits, which may be just the town
 
 
 @lru_cache(maxsize=2**17)
@@ -46,7 +47,7 @@ def likeness(name: str, other: str) -> Likeness:
     mine, theirs = _forms(name, clubs[0]), _forms(other, clubs[1])
     direct = _compare(mine[0], theirs[0])
     found = [_compare(a, b) for a in mine for b in theirs]
-    best = max(found)
+    best = max([direct, *(each for each in found if each.leads)])
     if direct.grade == Grade.RIVAL and best.grade < Grade.CLOSE:
         return direct
     return best._replace(explained=min(best.explained, len(words(name).core)))
@@ -98,7 +99,9 @@ def _compare(one: Words, other: Words) -> Likeness:
     pairing = _Pairing(one, other)
     if pairing.is_rivalry():
         return Likeness(Grade.RIVAL)
-    return Likeness(pairing.grade(), max(len(one.core) - len(pairing.core[0]), 0))
+    firsts = [next((w for w in name.core if w not in _COMMON), "") for name in (one, other)]
+    leads = not any(first in left for first, left in zip(firsts, pairing.core, strict=True))
+    return Likeness(pairing.grade(), max(len(one.core) - len(pairing.core[0]), 0), leads)
 
 
 class _Pairing:

@@ -1,12 +1,12 @@
 """Which stored team each name in a batch means: a known one, a new one, or as yet nobody's."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 
 from storage.batches import Batch
 from storage.identity.calendar import LAST_SEASON, Calendar, Meeting, Spelling
 from storage.identity.fixtures import AUTHORITIES, NATIONS
-from storage.identity.inference import Inference, Roster
+from storage.identity.inference import Inference, Roster, has_authority
 from storage.identity.merging import have_met, merge_teams
 from storage.identity.names import identity
 from storage.identity.words import squeezed
@@ -56,13 +56,12 @@ class CountryTeams:
         if self._country == NATIONS:
             for each in strangers:
                 self.learn(each, self._team_named(nation(each.name)))
-        elif source in AUTHORITIES:
-            self._take_as_given(strangers, sightings)
-        elif strangers:
-            self._infer(strangers, sightings)
+            return
+        if strangers:
+            settle = self._take_as_given if source in AUTHORITIES else self._infer
+            settle(strangers, sightings)
         self._seen += sightings
-        if source in AUTHORITIES and self._country != NATIONS:
-            self._rename_others(sightings)
+        self._rename_others(source, sightings)
 
     def learn(self, spelling: Spelling, team: int) -> None:
         self._note(spelling, team)
@@ -110,7 +109,7 @@ class CountryTeams:
         met = Inference(roster, self._calendar(), self._meetings(sightings)).follow_fixtures()
         for each in strangers:
             team = typed.get(squeezed(each.name)) or met.get(each) or self.new_team(each.name)
-            if not _has_authority(roster.get(team, ())):
+            if not has_authority(roster.get(team, ())):
                 query = "UPDATE OR IGNORE teams SET name = ? WHERE id = ?"
                 self._sql.execute(query, (each.name, team))
             self.learn(each, typed.setdefault(squeezed(each.name), team))
@@ -142,29 +141,31 @@ class CountryTeams:
             (self._country, *name, last.league, last.kickoff, likely),
         )
 
-    def _rename_others(self, sightings: list[Sighting]) -> None:
-        """Ask again who the teams are that other sources brought first, now that more is known."""
-        roster, calendar = self._roster(), Calendar(self._sql)
-        others = {team: names[0] for team, names in roster.items() if not _has_authority(names)}
-        if not others:
+    def _rename_others(self, source: str, sightings: list[Sighting]) -> None:
+        """Ask again who the teams are that no authority has named, now that more is known."""
+        query = f"""SELECT team_id FROM team_names WHERE country = ?
+                    GROUP BY team_id HAVING NOT max(source IN {AUTHORITIES})"""
+        unnamed = {team for (team,) in self._sql.execute(query, (self._country,))}
+        asked = unnamed if source in AUTHORITIES else unnamed & set(self.ids.values())
+        roster = self._roster() if asked else {}
+        named = {team: names for team, names in roster.items() if team not in unnamed}
+        if not named:
             return
-        kickoffs = [each.kickoff for each in sightings]
+        others = {team: roster[team][0] for team in sorted(unnamed)}
+        calendar, kickoffs = self._calendar(), [each.kickoff for each in sightings]
         lately = range(min(kickoffs) - LAST_SEASON, max(kickoffs) + LAST_SEASON)
-        stored = {
-            each for team in others for each in calendar.stored(team) if each.kickoff in lately
-        }
+        met = {each for team in asked for each in calendar.of(team) if each.kickoff in lately}
         strange: dict[int | Spelling, Spelling] = dict(others.items())
         meetings = [
             Meeting(league, kickoff, strange.get(home, home), strange.get(away, away))
-            for league, kickoff, home, away in stored
+            for league, kickoff, home, away in met
         ]
-        calendar.expect(self._meetings(self._seen))
-        named = {team: names for team, names in roster.items() if team not in others}
         found = Inference(named, calendar, meetings).solve()
         for team, spelling in others.items():
-            into = found.get(spelling)
+            into = found.get(spelling) if team in asked else None
             if into and not have_met(self._batch, team, into):
                 kept = merge_teams(self._batch, team, into)
+                self._batch.settled.add(self._country)
                 found = {name: kept if id == into else id for name, id in found.items()}
                 self.ids = {n: kept if id in (team, into) else id for n, id in self.ids.items()}
 
@@ -194,7 +195,3 @@ class CountryTeams:
             for each in sightings
         )
         return list(dict.fromkeys(meetings))
-
-
-def _has_authority(names: Iterable[Spelling]) -> bool:
-    return any(each.source in AUTHORITIES for each in names)

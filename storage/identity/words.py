@@ -55,7 +55,7 @@ _SYNONYMS = {
 _LINK = re.compile("and|of|the|de|del|da|do|di|la|le|les|el")
 _TAG = re.compile(
     r"\w\w?|\d+|acf|bsc|cfc|fsv|kaa|krc|ksc|ksv|kvc|losc|nfc|ogc|rcd|rfc|rsc|sco|spvgg|ss[cdv]"
-    r"|ts[gv]|vf[blr]"
+    r"|ts[gv]|vf[blr]|royale?"
 )
 _SQUADS = {
     "reserves": re.compile(r"b|ii|2|u[12]\d|res|reserves|youth|jong|castilla|futuro|nextgen"),

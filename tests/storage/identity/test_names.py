@@ -58,6 +58,7 @@ def test_neighbours_and_second_teams_are_rivals(name, other):
         ("West Ham", "West Brom"),
         ("Northampton", "Southampton"),
         ("Genk", "Gent"),
+        ("Benfica", "Lisboa"),
         ("", "Arsenal"),
     ],
 )

@@ -96,6 +96,24 @@ def test_a_team_that_is_playing_someone_else_is_not_the_one(db):
     assert ("Boston", "York") not in fixtures(db)
 
 
+def test_a_town_in_a_long_name_is_not_enough_among_a_few_teams(db):
+    store(db, seen("a", "Chievo Verona", "Lazio", league="I1"))
+    store(db, seen("a", "Gimnastic de Tarragona", "Eibar", league="SP1"))
+    later = [
+        seen("b", "Verona", "Roma", NEXT_WEEK, "I1"),
+        seen("b", "Tarragona", "Lugo", NEXT_WEEK, "SP1"),
+    ]
+    assert store(db, *later).added == 1
+    assert [each.name for each in unresolved_names(db)] == ["Tarragona"]
+
+
+def test_a_team_taken_for_new_is_joined_when_its_own_source_shows_who_it_is(db):
+    store(db, *rounds())
+    store(db, seen("espn", "The Gunners", "Hull", KICKOFF + 400 * DAY))
+    assert not store(db, *rounds("espn", {"Arsenal": "The Gunners"})).left_out
+    assert (teams(db), db["matches"].count) == (sorted(TEAMS), 19)
+
+
 def test_the_league_tells_clubs_of_one_town_apart(db):
     store(
         db, filed("Ein Frankfurt", "Mainz", league="D1"), filed("Frankfurt FSV", "Ulm", league="D2")
