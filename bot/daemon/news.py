@@ -4,6 +4,15 @@ from bot.daemon.log import log
 from storage.database import Database
 from strategies.vocabulary.alerts import Kind
 
+# The heading for each kind of alert, and how many of its lines are short enough for a log.
+_TOLD = {
+    Kind.BET: ("Bet: ", 3),
+    Kind.SURPRISE: ("", 1),
+    Kind.SETTLEMENT: ("Settled: ", None),
+    Kind.FEED: ("", None),
+    Kind.LIMIT: ("", None),
+}
+
 
 class News:
     def __init__(self, db: Database) -> None:
@@ -18,8 +27,9 @@ class News:
             "SELECT id, kind, title, body FROM alerts WHERE id > ? ORDER BY id", (self._alert,)
         ).fetchall():
             self._alert = id
-            if kind not in (Kind.DAILY, Kind.WEEKLY):
-                log.info("%s. %s", title, body)
+            if kind in _TOLD:
+                heading, lines = _TOLD[kind]
+                log.info("%s%s. %s", heading, title, "\n".join(body.splitlines()[:lines]))
 
     def _tell_lineups(self, db: Database) -> None:
         for id, ahead, home, away, source, again in db.execute(

@@ -78,7 +78,7 @@ def mispriced(world, after):
 
 
 class Rig:
-    """`faults[feed]` may answer in a site's place, and `requests[feed]` is all that it was asked."""
+    """`faults[feed]` may answer in a site's place. `requests[feed]` is all that it was asked."""
 
     def __init__(self, folder, simulation, settings, environ):
         self.path, self.environ = folder / "teamsheet.db", environ

@@ -26,7 +26,7 @@ def test_a_newcomer_sees_it_all_and_nothing_real_is_touched(tmp_path):
         seen = ""
         for line in process.stderr:
             seen += line
-            if re.search("won|lost", line, re.IGNORECASE):
+            if "Settled: " in line:
                 break
         url = re.search(r"http://127.0.0.1:\d+", seen)[0]
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -37,6 +37,7 @@ def test_a_newcomer_sees_it_all_and_nothing_real_is_touched(tmp_path):
     assert process.returncode == 0
     assert all("simulated" in line for line in seen.splitlines())
     assert "Lineups out" in seen
+    assert "Bet: " in seen
     assert "Prices closed" in seen
     assert health["labels"] == ["simulated"]
     assert report.startswith("SIMULATED")

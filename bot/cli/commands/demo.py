@@ -26,7 +26,7 @@ def demo(
     context: typer.Context,
     speed: Annotated[
         float, typer.Option(metavar="N", min=1, help="How many times faster than life.")
-    ] = 7200,
+    ] = 10_000,
     once: Annotated[
         bool, typer.Option("--once", help="Run flat out, print the report and exit.")
     ] = False,
