@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from bot.config.settings import Config
-from bot.daemon.faults import announce_outages, note_answer, note_fault, note_left_out
+from bot.daemon.faults import note_answer, note_fault, note_left_out
+from bot.daemon.log import log
+from bot.daemon.outages import Outages
 from bot.daemon.planner import Errand
 from bot.engine.engine import Engine
 from bot.feeds.base import Clock, Fetched, Trouble
@@ -27,6 +29,7 @@ class Desk:
         self.warming_up: dict[str, str] = {}
         self._db, self._config, self._clock, self._history = db, config, clock, history
         self._lock = threading.Lock()
+        self._outages = Outages()
         self._engine: Engine | None = Engine(db, config, history=history)
 
     def file(self, answers: Sequence[Answer]) -> None:
@@ -42,14 +45,20 @@ class Desk:
                     engine.receive(sightings, now, answers[0].errand.duty.feed.name)
                 for answer in answers:
                     self._note(answer, now)
-                announce_outages(self._db, now)
+                self._outages.announce(self._db, now)
 
     def keep_up(self) -> None:
-        """Teach the models now, so that no lineup has to wait for it."""
+        """Do what time alone makes due, and teach the models before a lineup has to wait."""
         with self._holding_engine() as engine:
             engine.prepare(int(self._clock.now()))
             engine.tick(int(self._clock.now()))
-            self.warming_up = engine.warming_up()
+            before, self.warming_up = self.warming_up, engine.warming_up()
+            with writing(self._db):
+                self._outages.announce(self._db, int(self._clock.now()))
+        if cold := sorted(self.warming_up.keys() - before.keys()):
+            log.info("Warming up: %s. `teamsheet status` shows the progress.", ", ".join(cold))
+        if warm := sorted(before.keys() - self.warming_up.keys()):
+            log.info("Warmed up: %s.", ", ".join(warm))
 
     @contextmanager
     def _holding_engine(self) -> Iterator[Engine]:

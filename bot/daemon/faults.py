@@ -1,15 +1,11 @@
-"""Feeds that fail: how long to leave them alone, and telling the owner once."""
+"""Feeds that fail: how long to leave them alone."""
 
 import math
 from typing import NamedTuple
 
 from bot.feeds.base import FeedFault, Trouble
 from storage.database import Database
-from storage.outbox import raise_alert
-from strategies.vocabulary.alerts import Kind
-from strategies.vocabulary.times import DAY, HOUR, MINUTE, iso
-
-NETWORK = "network"
+from strategies.vocabulary.times import DAY, HOUR, MINUTE
 
 # The rest may be one league's or one job's, and must not stop the feed's other work.
 _WHOLE_FEED = {Trouble.OFFLINE, Trouble.RATE_LIMIT, Trouble.QUOTA, Trouble.BLOCKED, Trouble.KEY}
@@ -102,36 +98,3 @@ def start_afresh(db: Database, feeds: list[str]) -> None:
         "UPDATE faults SET retry_at = failed_at WHERE kind IN (?, ?, ?, ?)",
         (Trouble.OFFLINE, Trouble.KEY, Trouble.PLAN, Trouble.REQUEST),
     )
-
-
-def announce_outages(db: Database, now: int) -> None:
-    """Feeds that cannot be reached share one outage, so that no network is one alert."""
-    faults = standing_faults(db, now)
-    told = dict(db.conn.execute("SELECT subject, since FROM outages"))
-    for fault in faults:
-        if fault.is_outage and (subject := _subject(fault)) not in told:
-            told[subject] = fault.since
-            title, body = _down(db, fault, faults)
-            db.conn.execute(
-                "INSERT INTO outages VALUES (?, ?, ?)", (subject, fault.since, f"{title}. {body}")
-            )
-            raise_alert(db, f"down:{subject}:{fault.since}", Kind.FEED, title, body, now)
-    for subject in told.keys() - set(map(_subject, faults)):
-        db.conn.execute("DELETE FROM outages WHERE subject = ?", (subject,))
-        if not any(fault.feed == subject for fault in faults):
-            title = "The network is back" if subject == NETWORK else f"{subject} is back"
-            body = f"It was down from {iso(told[subject])}."
-            raise_alert(db, f"back:{subject}:{told[subject]}", Kind.FEED, title, body, now)
-
-
-def _subject(fault: Fault) -> str:
-    return NETWORK if fault.kind == Trouble.OFFLINE else fault.feed
-
-
-def _down(db: Database, fault: Fault, faults: list[Fault]) -> tuple[str, str]:
-    if fault.kind != Trouble.OFFLINE:
-        return f"{fault.feed} is down", fault.message
-    feeds = ", ".join(sorted(each.feed for each in faults if each.kind == Trouble.OFFLINE))
-    others = db.conn.execute("SELECT 1 FROM answers WHERE answered_at > ?", (fault.since,))
-    title = "A feed is out of reach" if others.fetchone() else "No network"
-    return title, f"Cannot connect to {feeds}. Trying again every minute."

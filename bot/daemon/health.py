@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from bot.config.settings import Config
 from bot.daemon.faults import standing_faults
+from bot.daemon.outages import standing_outages
 from bot.daemon.pulse import Pulse, last_pulse
 from storage.backfills import backfills
 from storage.database import Database, reading
@@ -67,7 +68,7 @@ def health(db: Database, config: Config, now: int) -> Health:
     with reading(db):
         pulse = last_pulse(db)
         running = pulse is not None and not pulse.stopped and now - pulse.beat_at < SILENT_AFTER
-        outages = [text for (text,) in db.execute("SELECT message FROM outages ORDER BY since")]
+        outages = standing_outages(db, now)
         problems = (*pulse.troubles, *outages) if pulse and running else (_not_running(pulse),)
         return Health(
             ok=not problems,

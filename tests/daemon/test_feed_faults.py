@@ -43,6 +43,14 @@ def test_an_outage_is_shown_alerted_once_backed_off_and_not_taken_for_no_matches
     assert rig.column("SELECT count(*) FROM matches WHERE status = 'scheduled'") == [2]
 
 
+def test_a_feed_that_refuses_only_some_requests_is_one_outage(rig, match):
+    rig.at(match.kickoff - 2 * HOUR)
+    rig.faults["espn"] = lambda request: request.path[-1] == "summary" and Reply(b"", 403)
+    rig.at(*range(match.kickoff - 90 * MINUTE, match.kickoff - 50 * MINUTE, 3 * MINUTE))
+    rig.at(*range(match.kickoff - 32 * MINUTE, match.kickoff - 20 * MINUTE, 3 * MINUTE))
+    assert rig.feed_alerts() == ["espn is down"]
+
+
 def test_waits_double_and_one_lapse_raises_no_alert(rig):
     began = int(rig.clock.now())
     rig.faults["espn"] = lambda request: request.now == began and Reply(b"", 500)
