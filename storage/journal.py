@@ -74,12 +74,14 @@ def note_closing_values(db: Database, values: Iterable[tuple[int, float | None, 
     db.conn.executemany("INSERT OR REPLACE INTO closing_values VALUES (?, ?, ?)", values)
 
 
-def lacking_final_close(db: Database) -> list[int]:
-    rows = db.conn.execute(
-        """SELECT DISTINCT match_id FROM bets LEFT JOIN closing_values ON bet_id = id
-           WHERE coalesce(basis, 'own') = 'own'"""
-    )
-    return [match for (match,) in rows]
+def bookmark(db: Database) -> int | None:
+    """The last batch that the engine has acted on."""
+    found: int | None = db.conn.execute("SELECT max(batch) FROM bookmark").fetchone()[0]
+    return found
+
+
+def move_bookmark(db: Database, batch: int) -> None:
+    db.conn.execute("REPLACE INTO bookmark (rowid, batch) VALUES (1, ?)", (batch,))
 
 
 def add_label(db: Database, label: str) -> None:

@@ -55,6 +55,10 @@ def open_account(
         before = json.loads(found[2]) if found else {}
         changed = [key for key in rules if key in before and rules[key] != before[key]]
         if found and not changed:
+            db.conn.execute(
+                "UPDATE accounts SET rules = ? WHERE id IN (?, ?)",
+                (json.dumps(before | rules), *found[:2]),
+            )
             return Twins(*found[:2]), []
         db.conn.execute(
             "UPDATE accounts SET closed_at = ? WHERE name = ? AND closed_at IS NULL", (now, name)
@@ -114,8 +118,9 @@ def bets_on(db: Database, matches: Sequence[int]) -> list[Standing]:
     return list(map(Standing._make, rows))
 
 
-def backed_matches(db: Database) -> list[int]:
-    return [match for (match,) in db.conn.execute("SELECT DISTINCT match_id FROM bets")]
+def open_matches(db: Database) -> set[int]:
+    rows = db.conn.execute("SELECT match_id FROM standing_bets WHERE status = 'open'")
+    return {match for (match,) in rows}
 
 
 def movements(db: Database, account_id: int, after_id: int) -> list[tuple[int, int, int, int]]:

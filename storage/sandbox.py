@@ -9,6 +9,7 @@ from storage.database import BUSY_SECONDS
 
 LEDGER = (
     "labels",
+    "bookmark",
     "accounts",
     "bets",
     "entries",

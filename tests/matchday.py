@@ -40,9 +40,9 @@ def sheet(team, first=1):
 
 
 class Matchday:
-    def __init__(self, db, settings=None, home="Northgate", away="Southbank"):
+    def __init__(self, db, settings=None, home="Northgate", away="Southbank", kickoff=KICKOFF):
         self.db, self.config, self.home, self.away = db, settings or config(), home, away
-        self.kickoff = KICKOFF
+        self.kickoff = kickoff
         self.restart()
         self.tell(KICKOFF - 6 * DAY)
 

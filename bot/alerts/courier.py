@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 TIMEOUT = 20
 FIRST_RETRY = 15
 LONGEST_RETRY = HOUR // 2
+SET_ASIDE = 4
 # When a target comes back to more old alerts than this, it gets them as one message.
 BACKLOG = 10
 
@@ -43,9 +44,9 @@ def try_targets(config: Config) -> dict[str, str | None]:
 
 
 def _deliver(db: Database, name: str, target: Target, now: int) -> None:
-    waiting = outbox.waiting(db, name)
-    # The oldest alert's turn is the whole target's. One far ahead means the clock went back.
-    if not waiting or now < waiting[0].due_at <= now + LONGEST_RETRY:
+    # One message that a target will never take must not hold up those behind it.
+    waiting = [a for a in outbox.waiting(db, name) if a.attempts < SET_ASIDE or _is_due(a, now)]
+    if not waiting or not _is_due(waiting[0], now):
         return
     old = [alert for alert in waiting if alert.raised_at < now - HOUR]
     bundles = [[alert] for alert in waiting]
@@ -61,6 +62,11 @@ def _deliver(db: Database, name: str, target: Target, now: int) -> None:
             outbox.mark_failed(db, name, bundle[0].id, now + wait)
             return
         outbox.mark_sent(db, name, [alert.id for alert in bundle], now)
+
+
+def _is_due(alert: outbox.Waiting, now: int) -> bool:
+    # A turn that is far ahead means that the clock went back.
+    return not now < alert.due_at <= now + LONGEST_RETRY
 
 
 def _message(bundle: list[outbox.Waiting], now: int) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """An account: a model, a staking rule, limits and a bankroll."""
 
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -10,11 +11,23 @@ from strategies.staking.registry import check_rule
 from strategies.vocabulary.books import BET365, NOT_BOOKS, book_name
 from strategies.vocabulary.observations import Market
 
+_SOURCES = ["espn", "api-football", "whoscored", "understat", "statsbomb", "none"]
+
 
 def _named_book(spelling: str) -> str:
     if book_name(spelling) in NOT_BOOKS:
         raise ValueError(f"{spelling!r} sums up a market and takes no bets. Name a bookmaker")
     return book_name(spelling)
+
+
+def _rating_source(given: str) -> str:
+    """A user's own table may name any source, so only a near miss of a known one is an error."""
+    name, plus, rating = given.strip().lower().partition("+")
+    near = get_close_matches(name, _SOURCES, n=1, cutoff=0.75) if name else _SOURCES
+    if (near and name not in _SOURCES) or (plus and rating != "house"):
+        cure = (near[0] if near else name) + "+house" * bool(plus)
+        raise ValueError(f"there is no source {given!r}. Did you mean {cure!r}?")
+    return name + plus + rating
 
 
 Book = Annotated[str, AfterValidator(_named_book)]
@@ -26,7 +39,7 @@ class Account(Section):
     enabled: bool = True
     model: ModelName
     fallback: ModelName | None = None
-    lineups: str = "espn"
+    lineups: Annotated[str, AfterValidator(_rating_source)] = "espn"
     window: Literal["lineups", "early"] = "lineups"
     markets: tuple[Market, ...] = Field(default=(Market.MATCH_ODDS,), min_length=1)
     books: tuple[Book, ...] = ()

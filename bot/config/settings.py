@@ -1,6 +1,5 @@
 """The whole config. `Config()` is the built-in defaults."""
 
-from difflib import get_close_matches
 from typing import Annotated, Any
 
 from platformdirs import user_data_path
@@ -12,18 +11,9 @@ from bot.config.feeds import Feeds
 from bot.config.models import checked
 from bot.config.polling import Polling
 from bot.config.section import Place, Section
-from bot.config.trading import Trading
+from bot.config.trading import Trading, league_code
 from bot.config.web import Web
-from strategies.vocabulary.leagues import LEAGUES, TOP_FIVE
-
-
-def _league_code(given: str) -> str:
-    if (code := given.strip().upper()) not in LEAGUES:
-        codes = {league.name.upper(): league.code for league in LEAGUES.values()}
-        near = [codes.get(each, each) for each in get_close_matches(code, [*codes, *LEAGUES], n=1)]
-        cure = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(LEAGUES)}."
-        raise ValueError(f"there is no league {given!r}. {cure}")
-    return code
+from strategies.vocabulary.leagues import TOP_FIVE
 
 
 class Coefficients(Section):
@@ -37,7 +27,7 @@ class Config(Section):
     database: Place = Field(
         default_factory=lambda: user_data_path("teamsheet", appauthor=False) / "teamsheet.db"
     )
-    leagues: tuple[Annotated[str, AfterValidator(_league_code)], ...] = Field(
+    leagues: tuple[Annotated[str, AfterValidator(league_code)], ...] = Field(
         default=TOP_FIVE, min_length=1
     )
     feeds: Feeds = Feeds()

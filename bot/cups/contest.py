@@ -69,7 +69,7 @@ class Contest:
         matches, number = self._matches, {id: n for n, id in enumerate(self.ids.tolist())}
         slots = snapshots.Slots(self.db, Horizon(), matches.id, matches.kickoff)
         prices: dict[tuple[int, int], Floats] = {}
-        closes = snapshots.reference_close(slots)[0].outcome
+        closes = snapshots.reference_close(slots).outcome
         for (home, away), close in zip(matches.teams.tolist(), closes, strict=True):
             prices.setdefault((number[home], number[away]), close)
             if self.tournament.legs == 1:

@@ -20,7 +20,7 @@ from storage.history.horizon import Horizon
 from storage.sandbox import sandbox
 from strategies.registry import model_class
 from strategies.vocabulary.bets import Freshness
-from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.errors import ConfigError, DataError
 from strategies.vocabulary.times import span
 
 
@@ -28,6 +28,7 @@ from strategies.vocabulary.times import span
 class Backtest:
     db: Database  # its ledger is in memory; close it when done
     matches: int
+    watched: int  # how many of them the daemon recorded prices for
     lineups: dict[str, str]  # the source of each account that used any
     passes: dict[str, dict[str, int]]  # each account's matches without a bet, by reason
     replayed: bool  # by the times that the daemon stored things, not the times they were seen
@@ -43,12 +44,16 @@ def backtest(
     *,
     lineups: str | None = None,
     fills: Literal["attainable", "early"] = "attainable",
+    replay: bool | None = None,
     truncated_at: int | None = None,
 ) -> Backtest:
-    """Trade the matches of these dates. A period that the daemon watched is replayed as stored."""
+    """Trade the matches of these dates. By default, replay them if the daemon watched most."""
     start, end = span(first, last)
     ids = matches_in(history, leagues, first, last)
-    replayed = timeline.watched_throughout(history, ids)
+    watched = timeline.watched(history, ids)
+    replayed = 2 * watched > len(ids) if replay is None else replay
+    if replayed and not watched:
+        raise DataError("The daemon recorded no price for these matches. Leave out --replay.")
     source = choose_lineups(history, leagues, start, end, lineups)
     chosen = {}
     for name in accounts:
@@ -56,7 +61,9 @@ def backtest(
         keeps_own = not lineups and (replayed or "lineups" in rules.model_fields_set)
         own = rules.lineups if keeps_own else lineups or source or rules.lineups
         chosen[name] = rules.model_copy(update={"lineups": own, "enabled": True})
-    config = config.model_copy(update={"accounts": chosen, "leagues": tuple(leagues)})
+    # The daemon's models learned from all of its leagues, whichever are replayed now.
+    taught = dict.fromkeys((*leagues, *config.leagues) if replayed else leagues)
+    config = config.model_copy(update={"accounts": chosen, "leagues": tuple(taught)})
 
     db = sandbox(history, truncated_at)
     journal.add_label(db, "backtest")
@@ -77,11 +84,11 @@ def backtest(
             engine.step(moment)
         # A live period may not be over yet; in history, what has no result by now never will.
         finish = timeline.last_stored(db) if replayed else max(moments[-1].now, end + NO_RESULT)
-        engine.step(timeline.Moment(finish, Horizon(finish), []))
+        engine.step(timeline.Moment(finish, Horizon(), []))
         mark_to_close(db, ids, Horizon(), finish)
     used = {n: r.lineups for n, r in chosen.items() if source and model_class(r.model).uses_lineups}
     passes = {name: _passes(db, name, len(ids)) for name in chosen}
-    return Backtest(db, len(ids), used, passes, replayed)
+    return Backtest(db, len(ids), watched, used, passes, replayed)
 
 
 def _passes(db: Database, account: str, matches: int) -> dict[str, int]:

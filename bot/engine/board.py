@@ -51,10 +51,12 @@ def read_board(
     news_at, unlinked = first_news, np.zeros(len(matches), bool)
     if lineups and first_news.any():
         source = RatingSource.parse(lineups).name
-        sheets = teamsheets.teamsheets(db, ids.tolist(), source, horizon, borrow=True)
+        sheets = teamsheets.teamsheets(
+            db, ids.tolist(), source, horizon, since=kickoff - LINEUP_LIFE
+        )
         unlinked = _translate(db, sheets, source, horizon)
         news_at = np.where(first_news, sheets.seen_at, 0)
-        columns |= _usable(sheets, ~unlinked & (sheets.seen_at >= kickoff - LINEUP_LIFE))
+        columns |= _usable(sheets, ~unlinked & (sheets.seen_at != 0))
 
     slots = snapshots.Slots(db, horizon, ids, kickoff)
     prices = slots.prices(kickoff - 1, stages)

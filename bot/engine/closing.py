@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import isfinite
 
 import numpy as np
 
-from bot.engine.snapshots import Slots, reference_close
+from bot.engine.snapshots import CLOSES, OWN, READ_WITHIN, Slots, close_of
 from storage import journal, ledger
 from storage.database import Database
 from storage.history.horizon import Horizon
@@ -20,33 +21,40 @@ from strategies.vocabulary.times import CLOSING_LEAD
 def mark_to_close(db: Database, ids: Sequence[int], horizon: Horizon, now: int) -> None:
     """Value the bets on those of these matches that have kicked off."""
     bets = ledger.bets_on(db, ids)
-    backed = list({bet.match_id for bet in bets})
-    matches = [match for match in standing(db, backed, horizon) if match.kickoff <= now]
-    if not matches:
-        return
-    row_of = {match.id: row for row, match in enumerate(matches)}
-    kickoff = np.array([match.kickoff for match in matches])
-    close, basis = reference_close(Slots(db, horizon, np.array(list(row_of)), kickoff))
-    groups = defaultdict(list)
-    for bet in bets:
-        if bet.match_id in row_of and basis[row_of[bet.match_id]]:
-            groups[bet.market, bet.selection].append(bet)
+    matches = standing(db, list({bet.match_id for bet in bets}), horizon)
+    kickoffs = {match.id: match.kickoff for match in matches if match.kickoff <= now}
+    bets = [bet for bet in bets if bet.match_id in kickoffs]
+    # Each bet takes the first close that can price its market.
+    for whose in CLOSES:
+        if not bets:
+            return
+        matched = np.array([(id, kickoffs[id]) for id in {bet.match_id for bet in bets}])
+        values = _values(bets, Slots(db, horizon, *matched.T), whose)
+        journal.note_closing_values(db, ((id, clv, whose) for id, clv in values.items()))
+        bets = [bet for bet in bets if bet.id not in values]
+
+
+def _values(bets: list[ledger.Standing], slots: Slots, whose: str) -> dict[int, float | None]:
+    """None for a fill at the close, which has no later price to be judged by."""
+    close = close_of(slots, whose)
     # The line may have moved since the bet, so two-way markets are valued on a distribution.
-    if all(market == Market.MATCH_ODDS for market, _ in groups):
+    if all(bet.market == Market.MATCH_ODDS for bet in bets):
         fair = Forecasts.of(len(close), outcome=close.outcome)
     else:
         fair = implied(close)
+    last_look = np.minimum(
+        close.at, slots.kickoff - (READ_WITHIN if whose == OWN else CLOSING_LEAD)
+    )
+    row_of = {id: row for row, id in enumerate(slots.ids.tolist())}
+    groups = defaultdict(list)
+    for bet in bets:
+        groups[bet.market, bet.selection].append(bet)
+    values: dict[int, float | None] = {}
     for (market, selection), group in groups.items():
         rows = np.array([row_of[bet.match_id] for bet in group])
         view = chances(fair, market, selection, [bet.line for bet in group], rows)
-        value = view.edge([bet.odds for bet in group])
-        # A fill at the close has no later price to be judged by.
-        last_look = np.minimum(close.at[rows], kickoff[rows] - CLOSING_LEAD)
-        value[np.array([bet.price_seen_at for bet in group]) >= last_look] = np.nan
-        journal.note_closing_values(
-            db,
-            (
-                (bet.id, None if np.isnan(clv) else round(clv, 6), basis[row])
-                for bet, clv, row in zip(group, value.tolist(), rows, strict=True)
-            ),
-        )
+        worth = view.edge([bet.odds for bet in group]).round(6).tolist()
+        for bet, clv, row in zip(group, worth, rows, strict=True):
+            if isfinite(clv):
+                values[bet.id] = clv if bet.price_seen_at < last_look[row] else None
+    return values

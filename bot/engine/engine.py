@@ -3,8 +3,6 @@
 import logging
 from collections.abc import Sequence
 
-from storage.recording import Recorded, record
-
 from bot.alerts.announcer import Announcer
 from bot.config.accounts import Account
 from bot.config.settings import Config
@@ -12,6 +10,7 @@ from bot.engine.board import Board, read_board
 from bot.engine.closing import mark_to_close
 from bot.engine.events import Listener
 from bot.engine.fills import Terms
+from bot.engine.rulebook import written_rules
 from bot.engine.settlement import settle_matches
 from bot.engine.trader import Trader
 from bot.engine.tutor import Tutor
@@ -21,6 +20,7 @@ from storage.history import timeline
 from storage.history.horizon import Horizon
 from storage.history.matches import Match, standing
 from storage.history.timeline import Moment
+from storage.recording import Recorded, record
 from strategies.vocabulary.bets import MINOR_UNITS
 from strategies.vocabulary.observations import Sighting, Stage, Status
 from strategies.vocabulary.times import FOREVER, HOUR, MINUTE, day_start
@@ -65,7 +65,7 @@ class Engine:
         with writing(self._db):
             self._catch_up(now)
             recorded = record(self._db, sightings, now, origin, live=True)
-            self._catch_up(now)
+            self._catch_up(now, recorded.batch)
         return recorded
 
     def tick(self, now: int) -> None:
@@ -73,7 +73,7 @@ class Engine:
         self._catch_up(now)
         if self._open and not self._swept_on <= now < self._swept_on + HOUR:
             with writing(self._db):
-                self._sweep(Moment(now, Horizon(now), []))
+                self._sweep(Moment(now, Horizon(), []))
 
     def warming_up(self) -> dict[str, str]:
         """The accounts that have too little to learn from so far, and what they lack."""
@@ -89,14 +89,12 @@ class Engine:
         return lacking
 
     def start(self, now: int) -> None:
-        """Open the accounts, and settle whatever became known while nothing was running."""
+        """Open the accounts, and pick up from wherever the engine last stopped."""
         with writing(self._db):
             accounts = self._config.enabled_accounts
             self._traders = [self._trader(name, rules, now) for name, rules in accounts.items()]
-            self._batch = timeline.last_batch(self._db)
-            self._open = set(ledger.backed_matches(self._db))
-            self._sweep(Moment(now, Horizon(now), []))
-            mark_to_close(self._db, journal.lacking_final_close(self._db), Horizon(now), now)
+            self._open = ledger.open_matches(self._db)
+            self._batch = journal.bookmark(self._db) or 0
 
     def step(self, moment: Moment) -> None:
         """Act on the matches that have news. Call it inside a transaction."""
@@ -113,15 +111,18 @@ class Engine:
         if coming and moment.decides:
             self._trade(coming, moment)
 
-    def _catch_up(self, now: int) -> None:
+    def _catch_up(self, now: int, fresh: int | None = None) -> None:
+        """Act on each new batch. Only the `fresh` one, stored this moment, may lead to a bet."""
         if self._batch is None:
             self.start(now)
-        elif self._batch != timeline.last_batch(self._db):
-            with writing(self._db):
-                for moment in timeline.as_stored(self._db, self._batch):
-                    self.step(moment)
-                    mark_to_close(self._db, moment.matches, moment.horizon, moment.now)
-                self._batch = timeline.last_batch(self._db)
+        if self._batch == timeline.last_batch(self._db):
+            return
+        with writing(self._db):
+            for moment in timeline.as_stored(self._db, self._batch or 0):
+                self.step(moment._replace(decides=moment.horizon.batch == fresh))
+                mark_to_close(self._db, moment.matches, moment.horizon, moment.now)
+            self._batch = timeline.last_batch(self._db)
+            journal.move_bookmark(self._db, self._batch)
 
     def _trade(self, matches: list[Match], moment: Moment) -> None:
         boards: dict[tuple[object, ...], Board] = {}
@@ -161,13 +162,11 @@ class Engine:
             config.trading.commission,
             rules.slippage,
             config.trading.max_price_age_minutes * MINUTE,
+            self._history,
             self._upper_bound,
         )
         models = [model for model in (rules.model, rules.fallback) if model]
-        written = rules.model_dump(mode="json", exclude={"enabled"}) | {
-            "model_settings": [config.models.get(model, {}) for model in models],
-            "trading": config.trading.model_dump(mode="json"),
-        }
+        written = written_rules(config, rules, terms.books)
         deposit = round(rules.bankroll * MINOR_UNITS)
         ids, changed = ledger.open_account(self._db, name, written, deposit, now)
         if changed:

@@ -84,7 +84,7 @@ def evaluate(
             name: walk(Tutor(db, config, name, leagues, source, end), played) for name in models
         }
         slots = snapshots.Slots(db, Horizon(), played.id, played.kickoff)
-        close = (played.close if odds else snapshots.reference_close(slots)[0]).outcome
+        close = (played.close if odds else snapshots.reference_close(slots)).outcome
         moved = (_preclosing(slots, AVERAGE), close) if odds else None
         return Evaluation(
             played, outcomes(played.final), walks, _market(slots, close), source, moved

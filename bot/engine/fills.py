@@ -7,19 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.engine.board import Board
+from storage.history.prices import has_moved
 from strategies.forecast import Forecasts
 from strategies.market.consensus import SANE_BOOKSUM
 from strategies.markets import chances
 from strategies.staking.offers import Offer
 from strategies.vocabulary.bets import Freshness
 from strategies.vocabulary.books import NOT_BOOKS, POLYMARKET
-from strategies.vocabulary.observations import SELECTIONS, Market, Stage
+from strategies.vocabulary.observations import SELECTIONS, Market
 from strategies.vocabulary.prices import MARKETS
 from strategies.vocabulary.tables import Flags, Floats, Ints
 from strategies.vocabulary.times import DAY, MINUTE
 
 # A price read longer ago than this may no longer be there.
-JUST_READ = 2 * MINUTE
+RECENT = 2 * MINUTE
+# A stamp further ahead of our clock than this cannot be compared with the time of the lineups.
+CLOCK_SKEW = MINUTE
 # Further out, Polymarket's books are too thin to believe.
 POLYMARKET_OPENS = 3 * DAY
 
@@ -31,6 +34,7 @@ class Terms:
     commission: Mapping[str, float]
     slippage: float
     max_age: float
+    history: bool  # prices from files count too
     upper_bound: bool  # take prices from before the news, as the paper does
 
     def kept(self, book: str) -> float:
@@ -45,10 +49,11 @@ class Fill(NamedTuple):
     offer: Offer
     book: str
     quote: int  # its row in the board's prices
+    takeable: bool  # read this very moment: books suspend just when the news lands
 
 
 class Fills:
-    """The best net price for each selection on the board."""
+    """The prices on the board that an account may use, net of costs and best first."""
 
     def __init__(self, board: Board, terms: Terms, now: int) -> None:
         self._board, self._terms = board, terms
@@ -59,6 +64,7 @@ class Fills:
         eligible &= (prices.book != POLYMARKET) | (
             board.slots.kickoff[prices.row] - now <= POLYMARKET_OPENS
         )
+        eligible &= prices.live | terms.history
         self.quoted = set(prices.row[eligible].tolist())
         usable = eligible & self._fresh(now) & self._believable()
         quote, pick = np.nonzero((prices.odds > 1) & ~(prices.depth <= 0) & usable[:, None])
@@ -67,14 +73,15 @@ class Fills:
 
         keys = np.array([pick, prices.line[quote], prices.market[quote], prices.row[quote]])
         order = np.lexsort((-net, *keys))
-        best = order[(np.diff(keys[:, order], prepend=np.nan) != 0).any(0)]
-        self._quote: Ints = quote[best]
-        self._pick: Ints = pick[best]
-        self._net: Floats = net[best]
+        self._quote: Ints = quote[order]
+        self._pick: Ints = pick[order]
+        self._net: Floats = net[order]
+        self._best = (np.diff(keys[:, order], prepend=np.nan) != 0).any(0)
+        self._takeable = prices.just_read[self._quote] | terms.upper_bound
         self.fillable = set(prices.row[self._quote].tolist())
 
-    def against(self, forecasts: Forecasts) -> dict[int, list[Fill]]:
-        """Each match's prices beside these forecasts, where the model can price them."""
+    def against(self, forecasts: Forecasts, threshold: float) -> dict[int, list[Fill]]:
+        """For each match, every selection's best price and any other that clears the threshold."""
         prices = self._board.prices
         rows, lines = prices.row[self._quote], prices.line[self._quote]
         markets = prices.market[self._quote]
@@ -85,39 +92,39 @@ class Fills:
             view = chances(forecasts, name, SELECTIONS[name][pick], lines[some], rows[some])
             probability[some], edge[some] = view.probability, view.edge(self._net[some])
         found: dict[int, list[Fill]] = {}
-        columns = (rows, markets, self._pick, self._quote, prices.book[self._quote], lines)
-        priced = np.isfinite(edge)
-        for row, market, pick, quote, book, *numbers in zip(
-            *(column[priced].tolist() for column in (*columns, self._net, probability, edge)),
-            strict=True,
+        books, kept = (
+            prices.book[self._quote],
+            (self._best & np.isfinite(edge)) | (edge > threshold),
+        )
+        columns = (rows, markets, self._pick, self._quote, books, self._takeable, lines, self._net)
+        for row, market, pick, quote, book, takeable, *numbers in zip(
+            *(column[kept].tolist() for column in (*columns, probability, edge)), strict=True
         ):
             offer = Offer(MARKETS[market], SELECTIONS[MARKETS[market]][pick], *numbers)
-            found.setdefault(row, []).append(Fill(offer, book, quote))
+            found.setdefault(row, []).append(Fill(offer, book, quote, takeable))
         return found
 
     def freshness(self, fill: Fill) -> Freshness:
         prices, row = self._board.prices, self._board.prices.row[fill.quote]
-        news_at = self._board.news_at[row]
+        news_at = int(self._board.news_at[row])
         if self._terms.upper_bound:
             return Freshness.UPPER_BOUND
         if prices.stamped[fill.quote]:
             return Freshness.VERIFIED
-        if not news_at:
-            return Freshness.UNVERIFIED
         # With no timestamp, only a change shows that the book has looked at the match since.
-        match = self._board.slots.only(slice(row, row + 1))
-        before = match.prices(np.array([news_at]), (Stage.LIVE,), fill.book)
-        before = before[before.market == prices.market[fill.quote]]
-        same = before.odds[before.line == fill.offer.line]
-        unchanged = any(np.array_equal(odds, prices.odds[fill.quote], True) for odds in same)
-        return Freshness.UNVERIFIED if unchanged or not len(before) else Freshness.VERIFIED
+        db, horizon, ids, _ = self._board.slots
+        moved = news_at and has_moved(
+            db, int(ids[row]), fill.offer.market, fill.book, news_at, horizon
+        )
+        return Freshness.VERIFIED if moved else Freshness.UNVERIFIED
 
     def _fresh(self, now: int) -> Flags:
         prices = self._board.prices
         if self._terms.upper_bound:
             return np.ones(len(prices), bool)
         return (
-            (prices.seen_at >= now - JUST_READ)
+            (prices.seen_at >= now - RECENT)
+            & (prices.priced_at <= now + CLOCK_SKEW)
             & (prices.priced_at >= now - self._terms.max_age)
             & (prices.priced_at >= self._board.news_at[prices.row])
         )
@@ -127,5 +134,9 @@ class Fills:
         prices = self._board.prices
         widths = np.array([len(SELECTIONS[market]) for market in MARKETS])[prices.market]
         implied = np.where(np.arange(3) < widths[:, None], 1 / prices.odds, 0)
-        sure_profit: Flags = implied.sum(1) < SANE_BOOKSUM[0]
-        return ~sure_profit
+        # Only an order book may lack a side. From anyone else a gap would hide such an error.
+        booksum = implied.sum(1)
+        believable: Flags = np.where(
+            np.isnan(booksum), prices.book == POLYMARKET, booksum >= SANE_BOOKSUM[0]
+        )
+        return believable

@@ -103,5 +103,5 @@ def _prices(slots: snapshots.Slots) -> dict[str, Consensus]:
         news_at = some.kickoff - NEWS_LEAD
         parts["anchor"].append(snapshots.anchor(some, news_at))
         parts["eve"].append(snapshots.eve(some, news_at))
-        parts["close"].append(snapshots.reference_close(some)[0])
+        parts["close"].append(snapshots.reference_close(some))
     return {name: Consensus.joined(chunks) for name, chunks in parts.items()}

@@ -52,10 +52,13 @@ class Punter:
         backed = {(bet.market, bet.selection, bet.line) for bet in chance.held}
         allowed = []
         for fill in sorted(chance.wanted, key=lambda fill: -round(fill.offer.edge, 6)):
-            if refusal := self._limits.refusal(fill.offer, exposure):
+            if fill.offer[:3] in backed:
+                continue
+            if refusal := self._limits.refusal(fill.offer, exposure, _depth(chance, fill)):
                 decision.refused.append((refusal, fill))
-            elif fill.offer[:3] not in backed:
+            else:
                 allowed.append(fill)
+                backed.add(fill.offer[:3])
         if not allowed:
             return decision
 

@@ -14,6 +14,8 @@ from strategies.vocabulary.times import DAY
 
 # A missing result is most likely a feed's fault, so it is waited for longer than a postponement.
 NO_RESULT = 14 * DAY
+# A void stands when the match is played again on another day.
+REPLAYED = DAY // 2
 
 
 def settle_matches(
@@ -51,14 +53,19 @@ def _verdict(
     bet: ledger.Standing, match: Match, score: Score | None, now: int, void_after: int
 ) -> tuple[BetStatus, int, int] | None:
     """The status, the payout and the time to enter; None while there is nothing to say."""
-    deadline = (bet.kickoff or match.kickoff) + void_after
+    due = bet.kickoff or match.kickoff
+    deadline = due + void_after
     if match.status == Status.CANCELLED:
         return BetStatus.VOID, bet.stake, now
-    if match.kickoff <= deadline and score and score.goals:
-        return *settle(bet.market, bet.selection, bet.line, bet.odds, bet.stake, score.goals), now
+    if bet.status == BetStatus.VOID and match.kickoff > due + REPLAYED:
+        return None
+    if match.kickoff <= deadline and score:
+        # Voiding where extra time hides the score would excuse mostly losers, so such a bet waits.
+        terms = bet.market, bet.selection, bet.line, bet.odds, bet.stake
+        return (*settle(*terms, score.goals), now) if score.goals else None
     if match.kickoff <= deadline and match.status != Status.POSTPONED:
         deadline = max(deadline, match.kickoff + NO_RESULT)
-    if now < deadline:
+    if now < deadline or bet.status != BetStatus.OPEN:
         return None
     # Dating it at the deadline keeps the bankroll the same whenever the daemon next looked.
-    return BetStatus.VOID, bet.stake, deadline if bet.status == BetStatus.OPEN else now
+    return BetStatus.VOID, bet.stake, deadline

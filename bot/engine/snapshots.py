@@ -11,13 +11,15 @@ from strategies.market.consensus import consensus
 from strategies.vocabulary.books import AVERAGE, PINNACLE, PINNACLE_STALE_FROM
 from strategies.vocabulary.observations import Stage
 from strategies.vocabulary.prices import Prices
-from strategies.vocabulary.tables import Consensus, Flags, Ints, Rows, Texts
-from strategies.vocabulary.times import MINUTE, preclosing_time
+from strategies.vocabulary.tables import Consensus, Flags, Ints, Rows
+from strategies.vocabulary.times import HOUR, MINUTE, preclosing_time
 
 OWN = "own"
 BEFORE_CLOSE = (Stage.LIVE, Stage.PRECLOSING)
 AT_CLOSE = (Stage.LIVE, Stage.CLOSING)
-CLOSE_WITHIN = 30 * MINUTE
+CLOSES = (AVERAGE, PINNACLE, OWN)
+PRICED_WITHIN = 30 * MINUTE
+READ_WITHIN = 5 * MINUTE
 
 
 class Slots(NamedTuple):
@@ -43,7 +45,7 @@ def agreed(prices: Prices, kickoff: Ints) -> Consensus:
     newest = np.zeros(len(kickoff), int)
     np.maximum.at(newest, prices.row, prices.priced_at)
     # An hour's lag means nothing on Tuesday, and everything once the lineups are out.
-    tolerance = np.maximum(20 * MINUTE, (kickoff - newest) // 4)
+    tolerance = ((kickoff - newest) // 4).clip(20 * MINUTE, 3 * HOUR)
     current = prices.priced_at >= (newest - tolerance)[prices.row]
     return consensus(prices if current.all() else prices[current], len(kickoff))
 
@@ -69,24 +71,25 @@ def eve(slots: Slots, news_at: Ints) -> Consensus:
     return agreed(prices[prices.priced_at > slots.preclosing()[prices.row]], slots.kickoff)
 
 
-def reference_close(slots: Slots) -> tuple[Consensus, Texts]:
-    """One close for each match, and whose it is: the average book's, Pinnacle's, or our own."""
-    close, basis = Consensus.of(len(slots.ids)), np.full(len(slots.ids), "", object)
-    for whose in (AVERAGE, PINNACLE, OWN):
-        rows = close.at == 0
-        if whose == PINNACLE:
-            rows &= slots.kickoff < PINNACLE_STALE_FROM
-        if rows.any():
-            close = _patched(close, rows, _close_of(slots.only(rows), whose))
-            basis[rows & (close.at != 0)] = whose
-    return close, basis
+def reference_close(slots: Slots) -> Consensus:
+    """One close for each match: the average book's, else Pinnacle's, else our own."""
+    close = Consensus.of(len(slots.ids))
+    for whose in CLOSES:
+        if (rows := close.at == 0).any():
+            close = _patched(close, rows, close_of(slots.only(rows), whose))
+    return close
 
 
-def _close_of(slots: Slots, whose: str) -> Consensus:
+def close_of(slots: Slots, whose: str) -> Consensus:
     prices = slots.prices(slots.kickoff - 1, AT_CLOSE, None if whose == OWN else whose)
-    # A price from before the lineups is no close, however it came to be the last one.
-    prices = prices[prices.priced_at >= slots.kickoff[prices.row] - CLOSE_WITHIN]
-    return agreed(prices, slots.kickoff)
+    kickoff = slots.kickoff[prices.row]
+    # A price is no close merely because polling stopped and left it the last.
+    closing = (prices.priced_at >= kickoff - PRICED_WITHIN) & (
+        prices.seen_at >= kickoff - READ_WITHIN
+    )
+    if whose == PINNACLE:
+        closing &= kickoff < PINNACLE_STALE_FROM
+    return agreed(prices[closing], slots.kickoff)
 
 
 def _patched(whole: Consensus, rows: Flags, part: Consensus) -> Consensus:

@@ -15,14 +15,14 @@ from bot.engine.punter import Chance, Decision, Punter
 from bot.engine.tutor import Tutor
 from storage import journal, ledger
 from storage.database import Database
-from storage.history.matches import Match
+from storage.history.matches import Match, teams_playing
 from storage.history.timeline import Moment
 from strategies.forecast import Forecasts
 from strategies.market.control import implied
 from strategies.markets import describe
 from strategies.registry import CONTROL
 from strategies.vocabulary.observations import Market
-from strategies.vocabulary.times import DAY, MINUTE, NEWS_LEAD
+from strategies.vocabulary.times import DAY, MINUTE, NEWS_LEAD, RESULT_LAG, day_start
 
 EARLY_OPENS = 5 * DAY
 # With no lineups by now there will be none, so a model that can do without them may bet.
@@ -47,6 +47,8 @@ class Trader:
         self.name, self.rules, self.terms = name, rules, terms
         self.tutor, *self._fallback = tutors
         self._db, self._listener = db, listener
+        # Floating-point dust is no edge, even over a threshold of zero.
+        self._threshold = rules.threshold + 1e-9
         self._punter = Punter(db, ids.account, rules, terms)
         # A control that stopped early would leave plain shopping to be read as skill.
         self._control = Punter(db, ids.control, rules.model_copy(update={"max_drawdown": 1}), terms)
@@ -55,6 +57,8 @@ class Trader:
         due = [match for match in matches if self._in_window(match, moment.now)]
         self._pass([m for m in due if m.placeholder], moment.now, "kick-off time not fixed")
         due = [match for match in due if not match.placeholder]
+        if due and self.rules.window == "early":
+            due = self._without_untaught_news(due, moment.now)
         unnamed, unlinked = [], []
         if self.rules.window == "lineups" and self.tutor.lineups:
             unnamed = [match for match in due if match.lineups_at is None]
@@ -80,6 +84,18 @@ class Trader:
             return match.lineups_at is None and NEWS_LEAD < left <= EARLY_OPENS
         return match.lineups_at is not None or left <= LAST_CALL
 
+    def _without_untaught_news(self, due: list[Match], now: int) -> list[Match]:
+        """On Saturday night the odds for Tuesday hold a result that the model has yet to learn."""
+        leagues = list({match.league for match in due})
+        played = teams_playing(self._db, leagues, day_start(now) - RESULT_LAG, now)
+        ready = [match for match in due if played.isdisjoint((match.home_id, match.away_id))]
+        self._pass(
+            [match for match in due if match not in ready] if played else [],
+            now,
+            "waiting for the last result",
+        )
+        return ready
+
     def _pass(self, matches: Sequence[Match], now: int, reason: str, detail: str = "") -> None:
         if matches:
             passes = (journal.Pass(m.id, self._punter.id, reason, now, detail) for m in matches)
@@ -89,7 +105,7 @@ class Trader:
         now = moment.now
         forecasts = tutor.forecast(board.fixtures, now, moment.horizon.batch)
         fills = Fills(board, self.terms, now)
-        offers = fills.against(forecasts)
+        offers = fills.against(forecasts, self._threshold)
         why = reasons.explanations(tutor.name, board, forecasts)
 
         def explain(row: int) -> dict[str, Any]:
@@ -104,7 +120,7 @@ class Trader:
                 self._listener.decided(self.name, match, decisions[row], now)
                 found = [(str(why), _worded(fill, match)) for why, fill in decisions[row].refused]
             else:
-                found = [_why_not(row, match, forecasts, fills, offers)]
+                found = [_why_not(row, match, forecasts, fills, offers, self._threshold)]
             passes += [journal.Pass(match.id, self._punter.id, r, now, text) for r, text in found]
         journal.note_passes(self._db, passes)
         if offers:
@@ -116,7 +132,11 @@ class Trader:
             plain = Forecasts.of(len(latest), outcome=latest.outcome)
         else:
             plain = implied(latest)
-        offers = {row: found for row, found in fills.against(plain).items() if row in rows}
+        offers = {
+            row: found
+            for row, found in fills.against(plain, self._threshold).items()
+            if row in rows
+        }
         self._stake(self._control, board, plain, fills, offers, lambda _: {"model": CONTROL}, now)
 
     def _stake(
@@ -130,10 +150,10 @@ class Trader:
         now: int,
     ) -> dict[int, Decision]:
         decisions = {}
-        # Rounding keeps floating-point dust from counting as an edge over a threshold of zero.
-        threshold = self.rules.threshold + 1e-9
         for row, found in offers.items():
-            if wanted := [fill for fill in found if fill.offer.edge > threshold]:
+            if wanted := [
+                fill for fill in found if fill.takeable and fill.offer.edge > self._threshold
+            ]:
                 bets = ledger.bets_on(self._db, [board.matches[row].id])
                 held = [bet for bet in bets if bet.account_id == punter.id]
                 chance = Chance(board, row, forecasts, fills, wanted, held, partial(explain, row))
@@ -150,7 +170,8 @@ class Trader:
     ) -> None:
         differences, views = reasons.goal_differences(forecasts), []
         for row in np.flatnonzero(np.isfinite(forecasts.outcome[:, 0])).tolist():
-            detail = why[row] | {"best": [_shown(fill) for fill in offers.get(row, ())]}
+            best = {fill.offer[:3]: fill for fill in reversed(offers.get(row, []))}
+            detail = why[row] | {"best": [_shown(fill) for fill in reversed(best.values())]}
             if row in differences:
                 detail["difference"] = differences[row]
             match, outcome = board.matches[row], forecasts.outcome[row].tolist()
@@ -160,10 +181,17 @@ class Trader:
 
 
 def _why_not(
-    row: int, match: Match, forecasts: Forecasts, fills: Fills, offers: dict[int, list[Fill]]
+    row: int,
+    match: Match,
+    forecasts: Forecasts,
+    fills: Fills,
+    offers: dict[int, list[Fill]],
+    threshold: float,
 ) -> tuple[str, str]:
     if row in offers:
         best = max(offers[row], key=lambda fill: fill.offer.edge)
+        if best.offer.edge > threshold:
+            return "no fresh price", f"Waiting to read it again: {_worded(best, match)}"
         return "no edge", f"The best was {_worded(best, match)}"
     if np.isnan(forecasts.outcome[row, 0]):
         return str(forecasts.reason[row]) or "not priced", ""

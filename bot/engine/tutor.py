@@ -46,10 +46,10 @@ class Tutor:
 
     def teach(self, now: int, batch: int = FOREVER) -> None:
         day = day_start(now)
-        if batch > self._batch and self._stored_late(batch):
+        if day < self._taught_to or (batch > self._batch and self._stored_late(batch)):
             self._forget()
         self._batch = batch
-        if day <= self._taught_to:
+        if day == self._taught_to:
             return
         if day > self._stocked_to:
             self._restock(day)

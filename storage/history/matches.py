@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from storage.database import Database
 from storage.history.horizon import WANTED, Horizon, visible
-from strategies.vocabulary.times import LINEUP_LIFE
+from strategies.vocabulary.times import HOUR, LINEUP_LIFE
 
 
 class Match(NamedTuple):
@@ -30,9 +30,7 @@ class Match(NamedTuple):
 
 
 class Score(NamedTuple):
-    match_id: int
     goals: tuple[int, int] | None  # None if extra time hides the 90-minute score
-    known_at: int
 
 
 _RESULT_COLUMNS = np.dtype(
@@ -71,16 +69,23 @@ def standing(db: Database, ids: Sequence[int], horizon: Horizon) -> list[Match]:
 
 
 def scores(db: Database, ids: Sequence[int], horizon: Horizon) -> dict[int, Score]:
-    """The result that stands for each match that has one."""
+    """The result that stands for each match that has one.
+
+    Merging two teams can leave twin matches that both hold bets. Either's result serves both.
+    """
     rows = db.conn.execute(
         f"""
-        SELECT r.match_id, r.home_goals, r.away_goals, r.seen_at
-        FROM {WANTED} CROSS JOIN results AS r ON r.match_id = wanted.value
-        WHERE {visible("r")} ORDER BY r.batch
+        SELECT m.id, r.home_goals, r.away_goals
+        FROM {WANTED} CROSS JOIN matches AS m ON m.id = wanted.value
+        CROSS JOIN matches AS twin ON twin.league = m.league
+            AND twin.kickoff BETWEEN m.kickoff - {3 * HOUR} AND m.kickoff + {3 * HOUR}
+            AND +twin.home_id = m.home_id AND +twin.away_id = m.away_id
+        CROSS JOIN results AS r ON r.match_id = twin.id
+        WHERE {visible("r")} ORDER BY twin.id = m.id, r.batch
         """,
         horizon.over(ids),
     )
-    return {id: Score(id, None if h is None else (h, a), at) for id, h, a, at in rows}
+    return {id: Score(None if home is None else (home, away)) for id, home, away in rows}
 
 
 def finished(
@@ -150,6 +155,15 @@ def between(db: Database, leagues: Sequence[str], start: int, end: int) -> list[
         (json.dumps(list(leagues)), start, end),
     )
     return [id for (id,) in rows]
+
+
+def teams_playing(db: Database, leagues: Sequence[str], start: int, end: int) -> set[int]:
+    rows = db.conn.execute(
+        """SELECT home_id, away_id FROM matches WHERE league IN (SELECT value FROM json_each(?))
+           AND kickoff >= ? AND kickoff < ? AND status NOT IN ('postponed', 'cancelled')""",
+        (json.dumps(list(leagues)), start, end),
+    )
+    return {team for teams in rows for team in teams}
 
 
 def team_names(db: Database) -> dict[int, str]:

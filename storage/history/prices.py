@@ -17,8 +17,10 @@ from strategies.vocabulary.tables import Floats, Ints
 _COLUMNS = np.dtype(
     [("row", np.int64), ("market", np.int64), ("line", float), ("book", object)]
     + [(f"odds_{place}", float) for place in (1, 2, 3)]
-    + [("seen_at", np.int64), ("priced_at", np.int64), ("stamped", bool), ("order_book", object)]
+    + [("seen_at", np.int64), ("priced_at", np.int64)]
+    + [("stamped", bool), ("live", bool), ("just_read", bool), ("order_book", object)]
 )
+_AS_READ = ("row", "market", "line", "book", "seen_at", "priced_at", "stamped", "live", "just_read")
 _MARKET = " ".join(f"WHEN '{market}' THEN {place}" for place, market in enumerate(MARKETS))
 
 # `Max` is no price that anyone can count on, and stale prices would only flatter.
@@ -48,7 +50,8 @@ def last_prices(
                    json_extract(value, '$[1]') AS deadline FROM json_each(:pairs))
         SELECT wanted.row, CASE q.market {_MARKET} END, q.line, q.book,
                q.odds_1, q.odds_2, q.odds_3, q.seen_at, coalesce(q.priced_at, q.seen_at),
-               q.stage > 0 OR q.priced_at IS NOT NULL,
+               q.stage > 0 OR q.priced_at IS NOT NULL, q.stage = 0,
+               q.batch = :batch OR q.seen_at = :seen_by,
                CASE WHEN coalesce(q.depth, q.midpoint) IS NOT NULL
                     THEN json_array(json(q.depth), json(q.midpoint)) END
         FROM wanted CROSS JOIN quotes AS q ON q.match_id = wanted.id
@@ -76,6 +79,19 @@ def first_priced(db: Database, ids: Ints, horizon: Horizon) -> dict[int, int]:
     return dict(rows)
 
 
+def has_moved(
+    db: Database, match: int, market: str, book: str, since: int, horizon: Horizon
+) -> bool:
+    """Whether a book's readings from a given time on differ among themselves."""
+    (readings,) = db.conn.execute(
+        f"""SELECT count(DISTINCT json_array(line, odds_1, odds_2, odds_3)) FROM quotes AS q
+            WHERE match_id = :match AND market = :market AND book = :book AND stage = 0
+              AND priced_at IS NULL AND seen_at >= :since AND {visible("q")}""",
+        horizon.over((), match=match, market=str(market), book=book, since=since),
+    ).fetchone()
+    return bool(readings > 1)
+
+
 def _current_lines(rows: NDArray[Any]) -> NDArray[Any]:
     """A line that a book has moved away from is no longer on offer."""
     if not len(rows):
@@ -99,8 +115,5 @@ def _as_prices(rows: NDArray[Any]) -> Prices:
         odds=np.column_stack([rows[f"odds_{place}"] for place in (1, 2, 3)]),
         depth=order_books[:, 0],
         midpoint=order_books[:, 1],
-        **{
-            name: rows[name]
-            for name in ("row", "market", "line", "book", "seen_at", "priced_at", "stamped")
-        },
+        **{name: rows[name] for name in _AS_READ},
     )

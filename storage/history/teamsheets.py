@@ -32,9 +32,9 @@ class Teamsheets(Table):
 
 
 def teamsheets(
-    db: Database, ids: Sequence[int], source: str, horizon: Horizon, *, borrow: bool = False
+    db: Database, ids: Sequence[int], source: str, horizon: Horizon, *, since: Ints | None = None
 ) -> Teamsheets:
-    """The source's last lineups. With `borrow`, any other source's stand in where it has none."""
+    """The source's last lineups, or with `since` the best of any source's seen from those times."""
     size = len(ids)
     sheets = Teamsheets(
         np.zeros(size, int),
@@ -51,8 +51,10 @@ def teamsheets(
             FROM {WANTED} CROSS JOIN lineups AS l ON l.match_id = wanted.value
             WHERE {visible("l")} AND (:borrow OR l.source = :source)
             ORDER BY borrowed DESC, l.id""",
-        horizon.over(ids, source=source, borrow=borrow),
+        horizon.over(ids, source=source, borrow=since is not None),
     ):
+        if since is not None and seen_at < since[row]:
+            continue
         lineup_ids[row], sheets.seen_at[row], sheets.borrowed[row] = id, seen_at, borrowed
         sheets.formation[row], sheets.bench_complete[row] = (home, away), complete
     rows = db.conn.execute(

@@ -31,16 +31,20 @@ def as_seen(db: Database, ids: Sequence[int]) -> Iterator[Moment]:
 
 
 def as_stored(db: Database, after_batch: int, ids: Sequence[int] | None = None) -> Iterator[Moment]:
-    """Each later batch that touched these matches, or any."""
+    """Each later batch that touched these matches, or else any live one or any match with a bet.
+
+    What is stored is known, whatever the clock says later, so the batch alone sets the horizon.
+    """
     rows = db.conn.execute(
         """SELECT batch, stored_at, live, match_id FROM changes JOIN batches ON id = batch
            WHERE batch > :after
-             AND (:ids IS NULL OR +match_id IN (SELECT value FROM json_each(:ids)))
+             AND CASE WHEN :ids IS NOT NULL THEN match_id IN (SELECT value FROM json_each(:ids))
+                      ELSE live OR EXISTS (SELECT 1 FROM bets WHERE match_id = changes.match_id) END
            ORDER BY batch""",
         {"after": after_batch, "ids": None if ids is None else json.dumps(list(ids))},
     ).fetchall()
     for (batch, now, live), group in groupby(rows, itemgetter(0, 1, 2)):
-        yield Moment(now, Horizon(now, batch), [row[3] for row in group], bool(live))
+        yield Moment(now, Horizon(batch=batch), [row[3] for row in group], bool(live))
 
 
 def last_batch(db: Database) -> int:
@@ -51,17 +55,16 @@ def last_stored(db: Database) -> int:
     return int(db.conn.execute("SELECT max(stored_at) FROM batches").fetchone()[0])
 
 
-def watched_throughout(db: Database, ids: Sequence[int]) -> bool:
-    """Whether the daemon was already recording before every one of these matches, and saw some."""
-    (watched,) = db.conn.execute(
-        """SELECT (SELECT min(stored_at) FROM batches WHERE live) < (
-                   SELECT min(kickoff) FROM matches WHERE id IN (SELECT value FROM json_each(:ids)))
-              AND EXISTS (
-                   SELECT 1 FROM quotes JOIN batches ON batches.id = batch
-                   WHERE match_id IN (SELECT value FROM json_each(:ids)) AND live)""",
-        {"ids": json.dumps(list(ids))},
+def watched(db: Database, ids: Sequence[int]) -> int:
+    """How many of these matches the daemon recorded prices for."""
+    (count,) = db.conn.execute(
+        """SELECT count(DISTINCT match_id) FROM quotes
+           WHERE EXISTS (SELECT 1 FROM batches WHERE live) AND stage = 0
+             AND match_id IN (SELECT value FROM json_each(?))
+             AND +batch IN (SELECT id FROM batches WHERE live)""",
+        (json.dumps(list(ids)),),
     ).fetchone()
-    return bool(watched)
+    return int(count)
 
 
 def next_revision(db: Database, since: int, horizon: Horizon) -> int | None:

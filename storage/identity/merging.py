@@ -1,6 +1,6 @@
 """Two teams that turn out to be one, and the matches that were doubled by it.
 
-The ledger is never touched: a match that it speaks of keeps its id.
+The ledger is never touched: a match with a bet keeps its id, even beside a twin with one.
 """
 
 from storage.batches import Batch
@@ -52,12 +52,15 @@ def merge_teams(batch: Batch, team: int, into: int) -> int:
 def _merge_matches(batch: Batch, one: Fixture, other: Fixture) -> None:
     sql = batch.sql
 
-    def standing(match: Fixture) -> tuple[bool, bool, bool]:
+    def backed(match: Fixture) -> bool:
+        return bool(sql.execute("SELECT 1 FROM bets WHERE match_id = ?", (match.id,)).fetchone())
+
+    def standing(match: Fixture) -> tuple[bool, ...]:
         watched = any(claim.kind == Kind.LIVE for claim in claims_on(sql, match.id))
-        return was_traded(sql, match.id), watched, match.timed
+        return backed(match), was_traded(sql, match.id), watched, match.timed
 
     gone, kept = sorted((one, other), key=standing)
-    if was_traded(sql, gone.id):
+    if backed(gone):
         return
     sql.execute("DELETE FROM schedules WHERE match_id = ?", (gone.id,))
     for table, column in _references(batch, "matches"):

@@ -3,6 +3,9 @@
 -- Present only where the numbers are not a live record: 'simulated', 'replay' or 'backtest'.
 CREATE TABLE labels (label TEXT PRIMARY KEY) WITHOUT ROWID;
 
+-- One row: the last batch that the engine has acted on.
+CREATE TABLE bookmark (batch INTEGER NOT NULL);
+
 -- One track record. Changing an account's rules closes its row and opens another.
 CREATE TABLE accounts (
     id INTEGER PRIMARY KEY,

@@ -1,4 +1,4 @@
-"""Prices. A file's get assumed times; a feed's are kept when they change, until kick-off."""
+"""Prices. A file's get assumed times; a feed's are kept as they are read, until kick-off."""
 
 import json
 import math
@@ -7,8 +7,10 @@ from storage.batches import Batch
 from storage.identity.fixtures import SAME_ROUND, Fixture
 from storage.retiming import price_time
 from strategies.vocabulary.observations import Quote, Sighting, Stage, Status, Triple
+from strategies.vocabulary.times import MINUTE
 
 _UNDER_WAY = (Status.IN_PLAY, Status.FINISHED)
+_REPEATS_KEPT = 30 * MINUTE
 
 
 def record_quotes(batch: Batch, match: Fixture, sighting: Sighting) -> None:
@@ -73,7 +75,7 @@ def _started_by(batch: Batch, match: Fixture, moment: int) -> bool:
 
 def _record_live(batch: Batch, match_id: int, quote: Quote, seen_at: int) -> None:
     odds = [each if each and 1 < each < math.inf else None for each in quote.odds]
-    if not any(odds):
+    if not any(odds) or quote.line * 4 % 1:  # only a quarter line can be settled
         return
     key = (match_id, str(quote.market), quote.book, quote.line)
     values = (quote.priced_at, *odds, _as_json(quote.depth), _as_json(quote.midpoint))
@@ -83,8 +85,9 @@ def _record_live(batch: Batch, match_id: int, quote: Quote, seen_at: int) -> Non
              AND stage = 0 ORDER BY seen_at DESC, batch DESC LIMIT 1""",
         (*key, seen_at),
     ).fetchone()
-    # Without the provider's timestamp, only seeing a price again shows that it still stands.
-    if last and last[1:] == values and (quote.priced_at is not None or last[0] == seen_at):
+    # A price is filled only as it is read, so a repeat is kept for as long as it could be fresh.
+    stale = quote.priced_at is not None and seen_at - quote.priced_at >= _REPEATS_KEPT
+    if last and last[1:] == values and (stale or last[0] == seen_at):
         return
     batch.sql.execute(
         "REPLACE INTO quotes VALUES (?,?,?,?,?,?,0,?,?,?,?,?,?)",

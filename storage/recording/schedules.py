@@ -38,7 +38,7 @@ def update_match(batch: Batch, match: Fixture, sighting: Sighting) -> None:
     """A source moves a fixture by changing its own word, never by repeating it."""
     claim, claims = claim_of(sighting, batch.stored_at), claims_on(batch.sql, match.id)
     own = [each for each in claims if each.speaker == claim.speaker]
-    if is_old_news(sighting, match) or (own and _is_stale(match, claim, own[0])):
+    if is_old_news(sighting, match) or (own and _is_stale(match, claim, own[0], batch.stored_at)):
         return
     _describe(batch, match, sighting, claims)
     if any(e.when == claim.when and (claim.is_filed or e.status == claim.status) for e in own):
@@ -58,10 +58,11 @@ def update_match(batch: Batch, match: Fixture, sighting: Sighting) -> None:
         _add_schedule(batch, match, claim)
 
 
-def _is_stale(match: Fixture, claim: Claim, last: Claim) -> bool:
+def _is_stale(match: Fixture, claim: Claim, last: Claim, now: int) -> bool:
     under_way = claim.kind == Kind.PRICES and claim.at >= match.kickoff
     nudged = under_way and claim.kickoff - match.kickoff < _NUDGE
-    return nudged or (not claim.is_filed and claim.at < last.at)
+    # A claim from the future was made under a wrong clock, and outranks nothing.
+    return nudged or (not claim.is_filed and claim.at < last.at <= now)
 
 
 def _was_played_unwatched(match: Fixture, claim: Claim) -> bool:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from strategies.staking.offers import Offer
+from strategies.vocabulary.bets import MINOR_UNITS
 
 
 class Limit(StrEnum):
@@ -39,13 +40,16 @@ class Limits:
     max_odds: float
     max_edge: float
 
-    def refusal(self, offer: Offer, exposure: Exposure) -> Limit | None:
+    def refusal(self, offer: Offer, exposure: Exposure, depth: int | None) -> Limit | None:
         if not self.min_odds <= offer.odds <= self.max_odds:
             return Limit.ODDS_RANGE
         if offer.edge > self.max_edge:
             return Limit.TOO_GOOD
         if exposure.bankroll <= exposure.peak * (1 - self.max_drawdown):
             return Limit.DRAWDOWN
+        # A price with pennies behind it would count in mean CLV as fully as a real one.
+        if depth is not None and depth < MINOR_UNITS:
+            return Limit.DEPTH
         return None
 
     def capped(

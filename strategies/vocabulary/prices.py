@@ -1,6 +1,7 @@
 """The quotes that stood at one moment for some matches, as columns."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from strategies.vocabulary.observations import Market
 from strategies.vocabulary.tables import Flags, Floats, Ints, Table, Texts
@@ -20,3 +21,7 @@ class Prices(Table):
     stamped: Flags
     depth: Floats  # (n, 3)
     midpoint: Floats  # (n, 3)
+    live: Flags  # read from a feed, not from a file
+    just_read: Flags  # part of the very news that is being acted on
+
+    blanks: ClassVar = dict.fromkeys(("live", "just_read"), ((), False))

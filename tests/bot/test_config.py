@@ -50,6 +50,8 @@ def test_a_file_as_windows_saves_it(loaded, encoding):
         ("[accounts.mine]\nunit = 5", ["accounts.mine.model:", "must be given"]),
         ('[accounts.mine]\nmodel = "dixon"', ["accounts.mine.model:", "'dixon-coles'"]),
         ('[accounts.early]\nbooks = ["Max"]', ["accounts.early.books:", "Name a bookmaker"]),
+        ('accounts.early.lineups = "epsn"', ["accounts.early.lineups:", "Did you mean 'espn'"]),
+        ("trading.closed_doors.E0 = [2020-01-01, 9999-12-31]", ["closed_doors", "2200"]),
         ("[models.elo]\nnonsense = 1", ["[models.elo]", "no setting 'nonsense'"]),
         ("[trading.closed_doors]\nE0 = [2021-01-01, 2020-01-01]", ["closed_doors", "Swap them"]),
         ("[accounts.kelly]\nthreshold = 0,1", ["line 2", "with a point"]),

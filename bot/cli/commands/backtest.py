@@ -37,6 +37,10 @@ def backtest(
         Path | None, typer.Option(metavar="FILE", help="Write the bets as CSV.")
     ] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one page.")] = None,
+    replay: Annotated[
+        bool | None,
+        typer.Option(help="Go by when the daemon stored things. The default if it watched most."),
+    ] = None,
     check_lookahead: Annotated[
         bool, typer.Option("--check-lookahead", help="Rerun on truncated history and compare.")
     ] = False,
@@ -57,6 +61,7 @@ def backtest(
         *(here.db, here.config, listed(accounts), league_codes(leagues), first, last),
         lineups=lineups,
         fills=fills.value,
+        replay=replay,
     )
     result = run()
     context.call_on_close(result.db.close)
@@ -85,7 +90,8 @@ def backtest(
 
 def _print_method(result: "Backtest") -> None:
     clock = "replayed as the daemon stored them" if result.replayed else "from history"
-    say(f"\n{result.matches:,} matches, {clock}.")
+    watched = f" The daemon watched {result.watched:,}." if result.watched else ""
+    say(f"\n{result.matches:,} matches, {clock}.{watched}")
     for account, passes in result.passes.items():
         if source := result.lineups.get(account):
             say(f"{account} took its lineups from {source}.")

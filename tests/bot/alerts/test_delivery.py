@@ -58,7 +58,7 @@ def test_a_bet_alert_says_all_that_is_needed(db, hooks, deliver):
     assert title == "Northgate at 2.20 (slow)"
     assert body.splitlines() == [
         "Northgate v Southbank, 59 min to kick-off",
-        "Worth taking down to 2.04. Edge +10.0%.",
+        "Worth taking down to 2.05. Edge +9.9%.",
         "Paper stake 10.00 on account test.",
     ]
 

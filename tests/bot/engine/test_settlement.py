@@ -2,6 +2,7 @@ import pytest
 
 from bot.reports.figures import build_report
 from storage.recording import record
+from storage.recording.settling import merge
 from strategies.vocabulary.observations import Market, Named, Result, Sighting, Status
 from strategies.vocabulary.times import DAY, HOUR
 from tests.matchday import FULL_TIME, KICKOFF, Matchday, config
@@ -56,8 +57,16 @@ def test_a_rearranged_match_stands_only_if_played_soon(day, delay, expected):
     assert ending(day) == expected
 
 
-def test_an_abandoned_match_is_void_at_once(day):
+def test_an_abandoned_match_is_void_at_once_and_stays_so_if_replayed(day):
     assert ending(day.tell(KICKOFF + HOUR, Status.CANCELLED)) == ("void", 0)
+    day.kickoff += DAY
+    assert ending(day.tell(KICKOFF + 5 * HOUR).result(1, 0, FULL_TIME + DAY)) == ("void", 0)
+
+
+def test_a_result_stored_under_a_wrong_clock_still_stands(day):
+    day.result(0, 1, KICKOFF + 300 * DAY).restart()
+    day.engine.tick(KICKOFF + 20 * DAY)
+    assert ending(day) == ("lost", -1000)
 
 
 def test_a_feed_outage_does_not_excuse_a_losing_bet(day):
@@ -74,8 +83,8 @@ def test_an_imported_result_settles_too(day, restart):
     record(day.db, [result], KICKOFF + DAY, "import")
     if restart:
         day.restart()
-    day.engine.tick(KICKOFF + DAY)
-    assert ending(day) == ("won", 1200)
+    day.engine.tick(KICKOFF + 3 * DAY)
+    assert (*ending(day), day.bets[0]["settled_at"]) == ("won", 1200, KICKOFF + DAY)
 
 
 @pytest.mark.parametrize(
@@ -92,3 +101,11 @@ def test_totals_and_handicaps_end_to_end(db, market, line, goals, expected):
     day = Matchday(db, config(markets=[market])).lineups()
     day.prices(best=(2.2, 1.7, None), fair=(2.0, 2.0, None), line=(market, line))
     assert ending(day.result(*goals)) == expected
+
+
+def test_twin_matches_that_both_hold_bets_settle_on_either_result(day):
+    twin = Matchday(day.db, home="The Reds", away="The Whites").lineups().prices()
+    merge(day.db, "The Reds", "Northgate", KICKOFF)
+    merge(day.db, "The Whites", "Southbank", KICKOFF)
+    twin.result(0, 1).engine.tick(KICKOFF + DAY)
+    assert [bet["status"] for bet in day.bets] == ["lost", "lost"]

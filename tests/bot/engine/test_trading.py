@@ -1,10 +1,12 @@
 import json
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
+from bot.config.settings import Coefficients
 from storage.recording import record
-from strategies.vocabulary.observations import Market, Quote, Status
+from strategies.vocabulary.observations import Market, Named, Quote, Sighting, Stage, Status
 from strategies.vocabulary.times import DAY, HOUR, MINUTE
 from tests import seasons
 from tests.matchday import AFTER_NEWS, FAIR, GENEROUS, KICKOFF, NEWS, Matchday, config
@@ -43,16 +45,48 @@ def test_a_changed_lineup_is_repriced_at_a_newer_price_and_earlier_bets_stand(db
     assert "Northgate 12" in day.alerts("bet")[1][1]
 
 
-@pytest.mark.parametrize(
-    ("before", "freshness"),
-    [((2.2, 3.4, 3.4), "unverified"), (None, "unverified"), ((2.1, 3.5, 3.5), "verified")],
-)
-def test_with_no_timestamp_only_a_change_shows_freshness(db, before, freshness):
+@pytest.mark.parametrize(("read_at", "freshness"), [(-60, "unverified"), (1, "verified")])
+def test_with_no_timestamp_only_a_change_since_the_lineups_shows_freshness(db, read_at, freshness):
     day = Matchday(db)
-    if before:
-        day.prices(NEWS - MINUTE, best=before, age=None)
-    day.lineups().prices(age=None)
-    assert [bet["freshness"] for bet in day.bets] == [freshness]
+    steps = [day.lineups, lambda: day.prices(NEWS + read_at, best=(1.9, 3.7, 3.7), age=None)]
+    for step in steps if read_at > 0 else reversed(steps):
+        step()
+    assert [bet["freshness"] for bet in day.prices(age=None).bets] == [freshness]
+
+
+def test_a_price_that_was_not_read_again_is_not_filled(db):
+    day = Matchday(db).lineups().prices(best=(1.98, 3.7, 3.7))
+    moved = (Quote(book, Market.MATCH_ODDS, 0.0, (1.75, 4.4, 4.9)) for book in "abc")
+    day.tell(AFTER_NEWS + 90, quotes=tuple(moved))
+    assert (day.bets, day.passes[-1]) == ([], "no fresh price")
+
+
+def test_a_fixture_lists_prices_are_never_filled_live(db):
+    day = Matchday(db, config(window="early"))
+    quotes = [Quote(book, Market.MATCH_ODDS, 0.0, FAIR, Stage.PRECLOSING) for book in "abc"]
+    quotes.append(Quote("slow", Market.MATCH_ODDS, 0.0, GENEROUS, Stage.PRECLOSING))
+    listed = Sighting("football-data", "E0", KICKOFF, Named(day.home), Named(day.away))
+    day.engine.receive([replace(listed, quotes=tuple(quotes))], KICKOFF - DAY, "football-data")
+    assert (day.bets, day.passes) == ([], ["no price"])
+
+
+def test_a_finished_match_stays_shut_when_the_clock_goes_back(db):
+    day = Matchday(db).lineups().result(1, 0)
+    assert day.prices(age=None).bets == []
+
+
+def test_a_stamp_from_the_future_is_not_fresh(db):
+    assert Matchday(db).lineups().prices(age=-5 * MINUTE).bets == []
+
+
+def test_a_refused_price_does_not_hide_the_next_best(db):
+    quotes = [Quote(book, Market.MATCH_ODDS, 0.0, FAIR) for book in "abcde"]
+    quotes.append(Quote("typo", Market.MATCH_ODDS, 0.0, (3.0, 2.9, 2.9)))
+    quotes.append(Quote("thin", Market.MATCH_ODDS, 0.0, (2.3, 3.3, 3.3), depth=(0.01, 9, 9)))
+    quotes.append(Quote("slow", Market.MATCH_ODDS, 0.0, GENEROUS))
+    day = Matchday(db).lineups().tell(AFTER_NEWS, quotes=tuple(quotes))
+    assert [bet["book"] for bet in day.bets] == ["slow"]
+    assert {"edge too large to be true", "money on offer"} <= set(day.passes)
 
 
 @pytest.mark.parametrize(
@@ -98,8 +132,9 @@ def test_only_the_named_books_are_used(db):
     assert (day.bets, day.passes[-1]) == ([], "no price")
 
 
-def test_a_book_that_contradicts_itself_is_not_believed(db):
-    assert Matchday(db).lineups().prices(best=(2.4, 4.4, 4.4)).bets == []
+@pytest.mark.parametrize("odds", [(2.4, 4.4, 4.4), (2.4, 4.4, None)])
+def test_a_book_that_contradicts_itself_is_not_believed(db, odds):
+    assert Matchday(db).lineups().prices(best=odds).bets == []
 
 
 @pytest.mark.parametrize(
@@ -211,3 +246,40 @@ def test_closing_value_is_against_a_later_price_only(db):
     at_close.prices(KICKOFF - MINUTE, fair=FAIR).result(0, 0)
     values = [(bet["clv"], bet["clv_basis"]) for bet in day.bets]
     assert values == [(pytest.approx(0.32, abs=0.002), "own"), (None, "own")]
+
+
+def test_the_last_price_before_polling_stopped_is_no_close(db):
+    day = Matchday(db).lineups().prices(KICKOFF - 29 * MINUTE).prices(KICKOFF - 28 * MINUTE)
+    assert [(bet["clv"], bet["clv_basis"]) for bet in day.result(0, 0).bets] == [(None, None)]
+
+
+def test_each_bet_takes_the_first_close_that_prices_its_market(db):
+    day = Matchday(db, config(markets=["1x2", "total"])).lineups().prices()
+    total = {"fair": (2.0, 2.0, None), "line": (Market.TOTAL, 2.5)}
+    day.prices(AFTER_NEWS + 60, (2.2, 1.7, None), **total)
+    day.prices(KICKOFF - MINUTE, (1.9, 1.9, None), **total)
+    day.tell(KICKOFF - 30, quotes=(Quote("average", Market.MATCH_ODDS, 0.0, FAIR),)).result(0, 0)
+    values = [(bet["clv"], bet["clv_basis"]) for bet in day.bets]
+    assert values == [(pytest.approx(0.1), "average"), (pytest.approx(0.1), "own")]
+
+
+def test_only_what_decides_live_bets_ends_a_record(db, tmp_path):
+    (tmp_path / "house.json").write_text("{}")
+    refitted = {"coefficients": Coefficients(house=tmp_path / "house.json")}
+    day, records = Matchday(db), []
+    for settings in (config(history_books=["a"]), config().model_copy(update=refitted)):
+        day.restart(settings)
+        day.engine.tick(NEWS)
+        records.append(db.table("accounts").count_where("control_of IS NULL"))
+    assert records == [1, 2]
+
+
+def test_an_early_bet_waits_until_the_last_result_is_learned(db):
+    settings = config(window="early")
+    Matchday(db, settings).result(0, 4)
+    midweek = Matchday(db, settings, "Eastfield", "Northgate", KICKOFF + 3 * DAY)
+    assert (midweek.prices(KICKOFF + 4 * HOUR).bets, midweek.passes[-1]) == (
+        [],
+        "waiting for the last result",
+    )
+    assert len(midweek.prices(KICKOFF + DAY).bets) == 1

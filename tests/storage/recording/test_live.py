@@ -30,7 +30,7 @@ def schedule(db):
     return rows(db, "SELECT kickoff, status FROM schedules ORDER BY batch, seen_at")
 
 
-def test_a_stamped_price_is_stored_only_when_something_about_it_changes(db):
+def test_an_old_stamped_price_is_stored_only_when_something_about_it_changes(db):
     first = price(priced_at=EVE)
     polls = [
         first,
@@ -41,8 +41,15 @@ def test_a_stamped_price_is_stored_only_when_something_about_it_changes(db):
         price(2.1, priced_at=EVE + 1, depth=(10, 20, None)),
     ]
     for step, quote in enumerate(polls):
-        store(db, prices(EVE + 10 + step, quote))
-    assert column(db, f"SELECT seen_at - {EVE + 10} FROM quotes") == [0, 2, 3, 5]
+        store(db, prices(EVE + HOUR + step, quote))
+    assert column(db, f"SELECT seen_at - {EVE + HOUR} FROM quotes") == [0, 2, 3, 5]
+
+
+def test_a_fresh_price_is_stored_each_time_that_it_is_read(db):
+    quote = price(priced_at=EVE)
+    for step in (10, 10, 70):
+        store(db, prices(EVE + step, quote, quote._replace(market="total", line=2.3)))
+    assert column(db, f"SELECT seen_at - {EVE} FROM quotes") == [10, 70]
 
 
 def test_a_price_with_no_timestamp_is_stored_on_every_poll(db):

@@ -9,7 +9,7 @@ EVENS, FAIR = (1.9, 3.8, 3.8), [0.5, 0.25, 0.25]
 
 
 def quote(book, odds, *, row=0, market="1x2", line=0.0, midpoint=NOTHING):
-    return row, MARKETS.index(market), line, book, odds, 5, 5, True, NOTHING, midpoint
+    return row, MARKETS.index(market), line, book, odds, 5, 5, True, NOTHING, midpoint, True, True
 
 
 def agreed(*quotes, size=1):
