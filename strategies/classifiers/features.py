@@ -97,4 +97,5 @@ def _confederations(matches: Situations) -> Floats:
 
 
 def _gap(by_side: Floats) -> Floats:
-    return np.asarray(by_side[:, 0] - by_side[:, 1])
+    gap: Floats = by_side[:, 0] - by_side[:, 1]
+    return gap

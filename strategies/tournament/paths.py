@@ -27,7 +27,7 @@ class Branch:
 
 @dataclass(frozen=True)
 class Step:
-    """A place in the group or an opponent, with its chances given the steps before."""
+    """A place in the group or an opponent, with its chance and that of going further."""
 
     stage: str
     label: str
@@ -50,20 +50,28 @@ class Routes:
         return self._branches(self._routes[team], 0)
 
     def likeliest_path(self, team: int) -> list[Step]:
-        """The commonest turn at each stage, until the team more often goes out than on."""
-        routes, steps = self._routes[team], []
+        """The commonest turn at each stage, until the team more often goes out than on.
+
+        Few runs share a whole path, so only the place and the first opponent narrow them down.
+        Those two settle the team's side of the bracket.
+        """
+        every = alike = self._routes[team]
+        steps: list[Step] = []
+        beaten = [_ABSENT]
         for stage, name in enumerate(self._stages[:-1]):
-            playing = routes[stage][routes[stage] != _ABSENT]
-            if not len(playing):
+            turns = alike[stage][~np.isin(alike[stage], beaten)]
+            if not len(turns):
                 continue
-            turn = int(np.bincount(playing).argmax())
-            routes = routes[:, routes[stage] == turn]
-            onward = (routes[stage + 1 :] != _ABSENT).any(axis=0)
-            chance, through = len(onward) / len(playing), float(onward.mean())
+            turn = int(np.bincount(turns).argmax())
+            onward = every[stage + 1 :, every[stage] == turn] != _ABSENT
+            chance, through = float((turns == turn).mean()), float(onward.any(axis=0).mean())
             steps.append(Step(name, self._label(stage, turn), chance, through))
             if through < 0.5:
                 break
-            routes = routes[:, onward]
+            if beaten == [_ABSENT]:
+                alike = alike[:, alike[stage] == turn]
+            if stage:
+                beaten.append(turn)
         return steps
 
     def _branches(self, routes: Ints, stage: int) -> list[Branch]:

@@ -54,8 +54,8 @@ def test_the_daemon_trades_a_world_cup_with_the_stack(tmp_path):
         start, kickoff = SMALL.start, SMALL.start + DAY
         board = Board(start - DAY, (Quote(SPORTSBOOK, Market.MATCH_ODDS, 0.0, ODDS),))
         ending = {"result": Result.full_time(3, 0), "result_at": kickoff + 2 * HOUR}
-        rig.show(World([Match(1, "INT", kickoff, BRAZIL, FIJI, [board], **ending)]))
-        rig.sites["espn"] = EspnSite(rig.world, {"INT": "fifa.world"})
+        world = World([Match(1, "INT", kickoff, BRAZIL, FIJI, [board], **ending)])
+        rig.sites["espn"] = EspnSite(world, {"INT": "fifa.world"})
         imported(rig.db, results_csv(last=match_date(start)), now=start - HOUR)
         rig.at(start, kickoff - 3 * HOUR, kickoff + 3 * HOUR)
         [bet] = rig.bets()

@@ -223,6 +223,17 @@ def test_trees_and_paths_agree_with_the_counts():
     assert tally.exits.sum(axis=0).tolist() == [20_000 * n for n in (16, 8, 4, 2, 1, 1)]
 
 
+def test_the_likeliest_path_has_the_table_s_chances_even_in_the_final():
+    cup, chances = built_in("euro2024"), np.full((24, 24, 3), 1 / 3)
+    spain = cup.number["Spain"]
+    chances[spain], chances[:, spain] = (0.6, 0.2, 0.2), (0.2, 0.2, 0.6)
+    simulator = Simulator(cup, FixedTable.of_outcomes(chances, chances))
+    place, *ties = Routes(cup, simulator.batches(50_000, rng())).likeliest_path(spain)
+    assert (place.label, place.goes_through) == ("1st", 1)
+    assert len({step.label for step in ties}) == 4
+    assert [step.goes_through for step in ties] == pytest.approx([0.7] * 4, abs=0.05)
+
+
 def test_memory_does_not_grow_with_the_runs():
     simulator, peaks = Simulator(built_in("wc2018"), even(32)), []
     for runs in (50_000, 500_000):
