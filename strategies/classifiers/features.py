@@ -93,7 +93,8 @@ def _ratings(matches: Situations, occasion: Flags) -> list[NDArray[Any]]:
 
 
 def _confederations(matches: Situations) -> Floats:
-    return np.stack([matches.confederation == body for body in CONFEDERATIONS], axis=2) * 1.0
+    members: Flags = matches.confederation[..., None] == np.array(CONFEDERATIONS)
+    return members.astype(float)
 
 
 def _gap(by_side: Floats) -> Floats:
