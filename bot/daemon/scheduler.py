@@ -14,6 +14,8 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from bot.daemon.daemon import Daemon, Task
 
 TICK_SECONDS = 1
+# Overdue on any clock, even one that is put back just after the job is added.
+_AT_ONCE = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Scheduler:
@@ -79,7 +81,7 @@ class Scheduler:
             for task in tasks:
                 if task.name not in self._running:
                     self._running.add(task.name)
-                    self._scheduler.add_job(self._run, args=(task,), name=task.name)
+                    self._scheduler.add_job(self._run, "date", (task,), run_date=_AT_ONCE)
 
     def _run(self, task: Task) -> None:
         self._daemon.perform(task)

@@ -28,10 +28,10 @@ def test_polls_follow_the_clock_and_the_last_is_the_close(rig, match):
     lineups = [round(at * 3) for at in minutes_before(match, lineup_polls(rig, match))]
     assert lineups == [*range(270, 179, -1), *range(168, 0, -15)]
     odds = odds_polls(rig, match)
-    far = [at for at in odds if at < match.kickoff - 90 * MINUTE]
-    assert len(far) == 3
+    far = [at for at in odds if at <= match.kickoff - 90 * MINUTE]
+    assert len(far) == 4
     assert {at % HOUR for at in far} == {0}
-    assert minutes_before(match, odds[3:]) == [*range(86, 60, -5), *range(60, 0, -1)]
+    assert minutes_before(match, odds[4:]) == [*range(86, 60, -5), *range(60, 0, -1)]
 
 
 def test_lineups_bring_fresh_odds_and_a_bet_with_its_alert_at_once(rig, match):
