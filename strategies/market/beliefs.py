@@ -1,6 +1,6 @@
 """Gaussian beliefs about many teams, leagues or players, each kept apart from the others.
 
-Dropping the covariance between teams costs under 1% of accuracy. In return a whole day of
+Dropping the covariance between teams adds about 2% to the error. In return a whole day of
 matches is one array operation, and its cost does not depend on who else has ever been seen.
 """
 

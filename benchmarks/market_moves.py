@@ -1,0 +1,60 @@
+"""How near each forecast comes to the close: `python -m benchmarks.market_moves DATABASE`.
+
+The database holds football-data.co.uk's divisions and the lineup tables. These are the test
+periods of docs/market-models.md, so nothing is to be tuned on them.
+"""
+
+import sys
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from bot.cli.output import print_table
+from bot.config.settings import Config
+from bot.engine.evaluation import Evaluation, evaluate
+from storage.database import connect
+from strategies.market.scales import supremacy
+from strategies.vocabulary.leagues import DIVISIONS
+from strategies.vocabulary.tables import Floats
+from strategies.vocabulary.times import DAY
+
+NINETEEN = tuple(code for code in DIVISIONS if code not in ("EC", "SC2", "SC3"))
+TESTS = {
+    "whoscored": (("E0", "SP1"), 2024),
+    "api-football": (("E0", "D1"), 2023),
+    "api-football+house": (("E0", "D1"), 2023),
+    "none": (NINETEEN, 2024),
+    "espn": (NINETEEN, 2024),
+}
+MODELS = ("market-taught", "anchored", "consensus")
+HEADER = ("Lineups", "Forecast", "Distance to the close", "Move explained (95%)")
+
+
+def nearness(found: Evaluation, view: Floats) -> tuple[str, str]:
+    """The interval comes from resampling match days."""
+    assert found.moved
+    before, close = found.moved
+    left, whole = ((supremacy(close) - supremacy(each)) ** 2 for each in (view, before))
+    known = np.isfinite(left + whole)
+    _, day = np.unique(found.played.kickoff[known] // DAY, return_inverse=True)
+    left, whole = np.bincount(day, left[known]), np.bincount(day, whole[known])
+    drawn = np.random.default_rng(0).integers(len(left), size=(4000, len(left)))
+    low, high = np.quantile(1 - left[drawn].sum(axis=1) / whole[drawn].sum(axis=1), (0.025, 0.975))
+    distance = ((view - close)[known] ** 2).sum(axis=1).mean()
+    return f"{distance:.5f}", f"{1 - left.sum() / whole.sum():.1%} ({low:.1%}, {high:.1%})"
+
+
+def main(database: str) -> None:
+    db, rows = connect(Path(database)), []
+    for lineups, (leagues, year) in TESTS.items():
+        period = date(year, 7, 1), date(2025, 6, 30)
+        found = evaluate(db, Config(), MODELS, leagues, *period, lineups)
+        views = {name: walk.outcome for name, walk in found.models.items()}
+        views["Bet365"] = found.market["Bet365 pre-closing"]
+        rows += [(lineups, name, *nearness(found, view)) for name, view in views.items()]
+    print_table(HEADER, rows, left=2)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
