@@ -29,11 +29,8 @@ def dashboard_is_served() -> None:
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
-            page = fetch(address).read().decode()
-            assets = re.findall(r'(?:src|href)="(/static/[^"]+)"', page)
-            assert assets
-            for path in (*assets, "/performance", "/bets", "/players"):
-                assert fetch(address + path).read()
+            for path in ("/", "/performance", "/bets", "/players"):
+                assert "<style" in fetch(address + path).read().decode()
         finally:
             server.terminate()
 
