@@ -41,7 +41,7 @@ def cup_is_played() -> None:
     rows = ["date,home_team,away_team,home_score,away_score,tournament,neutral"]
     for day in range(600):
         played, sides = date(2021, 1, 1) + timedelta(day), ",".join(dice.sample(teams, 2))
-        rows.append(f"{played},{sides},{dice.randrange(4)},{dice.randrange(3)},Friendly,FALSE")
+        rows.append(f"{played},{sides},{dice.randrange(4)},{dice.randrange(3)},Invented Cup,FALSE")
     Path("invented.csv").write_text("\n".join(rows), "utf-8")
     ask("import", "invented.csv")
     chances = [team["champion"] for team in ask("cup", "simulate", "wc2022")["teams"]]
