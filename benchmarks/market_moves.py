@@ -35,10 +35,10 @@ def nearness(found: Evaluation, view: Floats) -> tuple[str, str]:
     """The interval comes from resampling match days."""
     assert found.moved
     before, close = found.moved
-    left, whole = ((supremacy(close) - supremacy(each)) ** 2 for each in (view, before))
-    known = np.isfinite(left + whole)
+    misses = np.array([(supremacy(close) - supremacy(each)) ** 2 for each in (view, before)])
+    known = np.isfinite(misses).all(axis=0)
     _, day = np.unique(found.played.kickoff[known] // DAY, return_inverse=True)
-    left, whole = np.bincount(day, left[known]), np.bincount(day, whole[known])
+    left, whole = (np.bincount(day, each[known]) for each in misses)
     drawn = np.random.default_rng(0).integers(len(left), size=(4000, len(left)))
     low, high = np.quantile(1 - left[drawn].sum(axis=1) / whole[drawn].sum(axis=1), (0.025, 0.975))
     distance = ((view - close)[known] ** 2).sum(axis=1).mean()

@@ -85,7 +85,7 @@ def _sample(
     slots = snapshots.Slots(here.db, Horizon(), played.id, played.kickoff)
     if closing:
         prices = slots.prices(played.kickoff - 1, snapshots.AT_CLOSE, book)
-        prices = prices[prices.priced_at >= played.kickoff[prices.row] - snapshots.CLOSE_WITHIN]
+        prices = prices[prices.priced_at >= played.kickoff[prices.row] - snapshots.PRICED_WITHIN]
     else:
         prices = slots.prices(slots.preclosing(), snapshots.BEFORE_CLOSE, book)
     prices = prices[prices.market == MARKETS.index(Market.MATCH_ODDS)]
