@@ -117,7 +117,7 @@ def main() -> None:
         small = Simulation(teams=8, rounds=2, looks=(-59 * MINUTE,))
         show = real_season(options.data, folder) if options.data else simulated(small)
         with closing(connect(folder / "start.db")) as db:
-            show.past(db)(show.world.moments()[-1])
+            show.past(db)(show.start)
         show = replace(show, past=lambda db: lambda now: None)
         undisturbed: dict[str, list[Any]] = {}
         for label, kills, downtime in (

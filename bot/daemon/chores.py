@@ -40,6 +40,11 @@ class Household(NamedTuple):
     desk: Desk
     troubles: Troubles
 
+    @property
+    def may_import(self) -> bool:
+        """New history makes the models learn again, which a lineup cannot wait for."""
+        return not self.planner.watching or bool(self.desk.warming_up)
+
 
 def chores(home: Household, db: Database, heartbeat_url: str | None) -> list[Chore]:
     news = News(db)
@@ -73,6 +78,8 @@ def _inbox(home: Household) -> Chore:
     folder = home.config.polling.inbox or home.db_path.parent / "inbox"
 
     def work(db: Database, now: int) -> None:
+        if not home.may_import:
+            return
         folder.mkdir(parents=True, exist_ok=True)
         summary = import_inbox(db, folder, now)
         if summary.files:
@@ -99,10 +106,7 @@ def _sync(home: Household) -> Chore:
     sync = Sync(home.config, home.feeds, home.clock, home.planner.reserved)
 
     def work(db: Database, now: int) -> bool:
-        # New history makes the models learn again from the start, which a lineup cannot wait for.
-        if home.planner.watching and not home.desk.warming_up:
-            return False
-        return sync.step(db)
+        return home.may_import and sync.step(db)
 
     return Chore("sync", 5 * MINUTE, work)
 

@@ -38,7 +38,8 @@ class Duty(NamedTuple):
         if self.job is Job.RATINGS and not match.has_result:
             return None
         if self.job is Job.ODDS and match.lineup_id > last.lineup_id:
-            return 0  # only a price fetched after the lineups may be bet on
+            # Only a price read after the lineups is bet on, and one second holds one reading.
+            return last.at + 1
         return next(self.times(match, pace, last.at), None)
 
     def times(self, match: Watched, pace: Pace, after: int) -> Iterator[int]:

@@ -41,25 +41,27 @@ def present(
                 raise TeamsheetError("Stopped before the end, so there is no report.")
             report(stage.db)
             return
+        # Just after a jump the daemon would look silent, so the dashboard moves on after it has.
+        shown = SteppedClock(show.start)
         with (
-            dashboard(db_path, stage.config, clock) as url,
+            dashboard(db_path, stage.config, shown) as url,
             Scheduler(stage.daemon, clock.stop) as scheduler,
         ):
-            _play(stage, scheduler, speed)
+            _play(stage, scheduler, shown, speed)
             report(stage.db)
             if url and sys.stdout.isatty() and not clock.stop.is_set():
                 log.info("That was the last match. The dashboard stays at %s until Ctrl-C.", url)
                 scheduler.wait()
 
 
-def _play(stage: Stage, scheduler: Scheduler, speed: float) -> None:
+def _play(stage: Stage, scheduler: Scheduler, shown: SteppedClock, speed: float) -> None:
     """The clock waits for the daemon, so a slow computer sees the same show."""
-    before = stage.show.start
     for moment in stage.moments():
         scheduler.catch_up()
         _tell_moves(stage, moment + CLOSING_LEAD)
-        stage.clock.stop.wait(min(moment - before, LONGEST_LULL) / speed)
-        before = moment
+        lull = min(moment - shown.now(), LONGEST_LULL)
+        shown.advance_to(moment)
+        stage.clock.stop.wait(lull / speed)
 
 
 def _tell_moves(stage: Stage, kickoff: int) -> None:

@@ -107,7 +107,7 @@ def test_a_second_source_takes_over_with_its_players_linked(make_rig):
 
 
 def test_a_hung_feed_delays_no_bet_and_no_stop(rig, match):
-    rig.at(match.kickoff - 2 * HOUR)
+    rig.at(match.kickoff - 61 * MINUTE)
     released, returned = threading.Event(), []
     rig.stack.callback(released.set)
     rig.faults["polymarket"] = lambda _: returned.append(released.wait(50))

@@ -115,7 +115,7 @@ def test_the_scheduler_keeps_ticking_when_the_system_clock_is_put_back(rig, matc
         def now(cls, tz=None):
             return datetime.now(tz) - timedelta(hours=1)
 
-    rig.at(match.kickoff - 2 * HOUR)
+    rig.at(match.kickoff - 61 * MINUTE)
     monkeypatch.setattr("bot.daemon.scheduler.TICK_SECONDS", 0.05)
     with Scheduler(rig.daemon, rig.clock.stop) as scheduler:
         threading.Thread(target=scheduler.wait).start()
@@ -139,7 +139,7 @@ def test_a_hung_alert_target_delays_no_bet(rig, match):
         entered.set()
         released.wait(50)
 
-    rig.at(match.kickoff - 2 * HOUR)
+    rig.at(match.kickoff - 61 * MINUTE)
     with listening(hang) as port:
         rig.configure(alerts={"targets": {"phone": {"url": f"json://127.0.0.1:{port}"}}})
         raise_alert(rig.db, "earlier", "feed", "An earlier alert", "", match.kickoff - 2 * HOUR)
