@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from storage.quotas import Quota
@@ -89,6 +90,11 @@ class Fetched:
         except FeedFault as fault:
             self.fault = fault
 
+    @property
+    def unanswerable(self) -> bool:
+        """The source is there, but does not know this request."""
+        return self.fault is not None and self.fault.kind in (Trouble.REQUEST, Trouble.GARBAGE)
+
     def add(self, other: "Fetched") -> None:
         self.sightings += other.sightings
         self.left_out += other.left_out
@@ -135,9 +141,21 @@ class Feed(ABC):
         """Ask the source. The answer may tell of more than the job and the targets."""
         if job in self.needs_key:
             targets = [target for target in targets if target.key]
-        fetched = Fetched()
-        with fetched.catching():
+        with (fetched := Fetched()).catching():
             self.read(job, league, targets, fetched)
+        return self._without_strays(fetched)
+
+    @cached_property
+    def _league_by_key(self) -> dict[str, str]:
+        return {}
+
+    def _without_strays(self, fetched: Fetched) -> Fetched:
+        """Were a source to ignore the league asked for, a match would be bet on once in each."""
+        filed = self._league_by_key.setdefault
+        own = [s for s in fetched.sightings if not s.key or filed(s.key, s.league) == s.league]
+        if strays := len(fetched.sightings) - len(own):
+            fetched.left_out.append(f"{strays} of the matches sent are another league's")
+        fetched.sightings = own
         return fetched
 
     @abstractmethod
@@ -176,6 +194,11 @@ class Archive(Feed):
     @abstractmethod
     def periods(self, league: str, since: int, until: int) -> list[Period]:
         """The newest first."""
+
+    def fetch_period(self, league: str, period: Period) -> Fetched:
+        with (fetched := Fetched()).catching():
+            self.read_period(league, period, fetched)
+        return self._without_strays(fetched)
 
     @abstractmethod
     def read_period(self, league: str, period: Period, into: Fetched) -> None: ...

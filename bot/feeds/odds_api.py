@@ -13,7 +13,7 @@ from bot.feeds.base import Feed, FeedFault, Fetched, Job, Target, Trouble
 from bot.feeds.competitions import ODDS_API, TOURNAMENTS, Tournament
 from bot.feeds.http import Answer, Http, Services
 from bot.feeds.memory import Meter
-from bot.feeds.prices import from_american, quote
+from bot.feeds.prices import dated, from_american, quote
 from bot.feeds.wire import Moment, Name, Wire, each, parse_json, whole
 from storage.quotas import Quota
 from strategies.vocabulary.leagues import INTERNATIONAL
@@ -44,12 +44,13 @@ class Prices(Wire):
 
 class Bookmaker(Wire):
     key: Name
+    last_update: Moment | None = None  # deprecated, so only for a market that has none
     markets: list[Prices]
 
 
 class Event(Wire):
     id: Name
-    sport: str = Field(alias="sport_key")
+    sport: str = Field("", alias="sport_key")
     kickoff: Moment = Field(alias="commence_time")
     home: Name = Field(alias="home_team")
     away: Name = Field(alias="away_team")
@@ -98,15 +99,17 @@ def _sighting(event: Event, league: str, seen_at: int) -> Sighting:
         made
         for book in event.bookmakers
         for prices in book.markets
-        if prices.key in _MARKETS and (prices.last_update or 0) < event.kickoff
-        for made in _quotes(event, book.key, prices, seen_at)
+        if prices.key in _MARKETS
+        for made in _quotes(event, book, prices, seen_at)
     )
     home, away = Named(event.home), Named(event.away)
     return Sighting(SOURCE, league, event.kickoff, home, away, seen_at, event.id, quotes=quotes)
 
 
-def _quotes(event: Event, book: str, prices: Prices, seen_at: int) -> Iterator[Quote]:
-    market = _MARKETS[prices.key]
+def _quotes(event: Event, book: Bookmaker, prices: Prices, seen_at: int) -> Iterator[Quote]:
+    market, stamp = _MARKETS[prices.key], prices.last_update or book.last_update
+    if stamp and stamp >= event.kickoff:
+        return
     teams = {event.home: "home", event.away: "away"}
     priced = [(outcome, outcome.price) for outcome in prices.outcomes if outcome.price]
     # No market has decimal odds of 100 or more on every outcome. A lone price could be either.
@@ -117,11 +120,10 @@ def _quotes(event: Event, book: str, prices: Prices, seen_at: int) -> Iterator[Q
         if (outcome.point is None) == (market == Market.MATCH_ODDS):
             line = (outcome.point or 0) * (-1 if selection == "away" else 1)
             lines[line][selection] = from_american(price) if american else price
-    priced_at = prices.last_update and min(prices.last_update, seen_at)
     for line, odds in lines.items():
         # With no draw on offer, the two prices are for another bet: who goes through.
         two_way = market == Market.MATCH_ODDS and set(odds) == {"home", "away"}
-        if not two_way and (made := quote(book, market, line, odds, priced_at)):
+        if not two_way and (made := quote(book.key, market, line, odds, dated(stamp, seen_at))):
             yield made
 
 
@@ -167,7 +169,7 @@ class OddsApiFeed(Feed):
             answer = self._get(league, "events", {})
             fetched.add(parse_odds(answer.json(), answer.seen_at, league, self._tournament))
             self._meter.afford(1)  # the list of events is free, and comes with no credit left
-        return fetched
+        return self.fetch(Job.ODDS, league) if fetched.unanswerable else fetched
 
     def _get(self, league: str, path: str, query: dict[str, str]) -> Answer:
         url = f"{self._settings.base_url}/sports/{self._sports[league]}/{path}"

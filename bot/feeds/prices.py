@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from strategies.vocabulary.books import NOT_BOOKS, book_name
 from strategies.vocabulary.observations import SELECTIONS, Market, Quote, by_selection
+from strategies.vocabulary.times import MINUTE
 
 MAX_ODDS = 10_000
 # One book's own prices never give a sure profit. Below this, one of them is a slip.
@@ -29,6 +30,11 @@ def read_odds(text: str) -> float | None:
     if re.fullmatch(r"[+-]\d{3,7}", text):
         return from_american(int(text))
     return float(text.replace(",", ".")) if re.fullmatch(_NUMBER, text) else None
+
+
+def dated(stamp: int | None, seen_at: int) -> int | None:
+    """When a price was made. A stamp well ahead of our clock could make an old price look new."""
+    return None if stamp is None or stamp > seen_at + MINUTE else min(stamp, seen_at)
 
 
 def quote(

@@ -30,7 +30,7 @@ class Wire(BaseModel):
 
 
 class LooseWire(Wire):
-    """For an undocumented source: a field that may be missing may as well be null or empty."""
+    """A field that may be missing may as well be null or empty."""
 
     @field_validator("*", mode="before")
     @classmethod

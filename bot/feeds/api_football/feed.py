@@ -5,6 +5,8 @@ from datetime import UTC, date, datetime
 from functools import partial
 from typing import Any
 
+from pydantic import Field
+
 from bot.config.feeds import ApiFootball
 from bot.feeds.api_football.fixtures import SOURCE, read_fixture
 from bot.feeds.api_football.odds import read_prices
@@ -22,7 +24,7 @@ from bot.feeds.base import (
 from bot.feeds.competitions import season_of
 from bot.feeds.http import Answer, Http, Services, rate_limited
 from bot.feeds.memory import Meter
-from bot.feeds.wire import Wire, at, each, whole
+from bot.feeds.wire import LooseWire, Wire, at, each, whole
 from storage.quotas import Quota
 from strategies.vocabulary.leagues import DIVISIONS, INTERNATIONAL
 from strategies.vocabulary.observations import Sighting
@@ -30,6 +32,7 @@ from strategies.vocabulary.times import DAY, HOUR, MINUTE, uk_time
 
 FREE_A_DAY = 100
 FREE_A_MINUTE = 10
+PAID_A_MINUTE = 300  # on the smallest plan
 FREE_SEASONS = range(2022, 2025)
 IDS_A_CALL = 20
 
@@ -39,8 +42,8 @@ _SHARED_FOR = {Job.FIXTURES: 10 * MINUTE, Job.RESULTS: 2 * MINUTE}
 Query = dict[str, str | int]
 
 
-class Envelope(Wire):
-    errors: dict[str, Any] | list[Any]
+class Envelope(LooseWire):
+    errors: dict[str, Any] | list[Any] = Field(default=[])
     results: int = 0
     pages: int = at("paging", "total", default=1)
     response: Any = None
@@ -66,6 +69,7 @@ class ApiFootballFeed(Archive):
         self._http = Http(SOURCE, services, FREE_A_MINUTE, judge=self._judge, secret=key)
         self._meter = Meter(SOURCE, services.memory, self._clock, FREE_A_DAY, _midnight, HOUR)
         self._plan_read_on: date | None = None
+        self._a_minute = 0  # until an answer says
         self._days: dict[date, tuple[int, Any]] = {}
 
     def covers(self, league: str) -> bool:
@@ -88,7 +92,7 @@ class ApiFootballFeed(Archive):
         self.prepare()
         if job == Job.ODDS:
             for target in targets:
-                seen_at, rows = self._ask("odds", {"fixture": target.key or ""})
+                seen_at, rows = self._ask("odds", {"fixture": target.key or ""}, into)
                 read = partial(read_prices, league=league, target=target, seen_at=seen_at)
                 into.sightings += map(self._tournament.staged, each(rows, read, into))
             return
@@ -96,13 +100,13 @@ class ApiFootballFeed(Archive):
         for day in days:
             self._read_day(day, job, league, into)
         for query in queries:
-            self._read_rows(*self._ask("fixtures", query), league, into)
+            self._read_rows(*self._ask("fixtures", query, into), league, into)
         into.note_missing(targets)
 
     def check(self, league: str) -> Fetched:
         with (fetched := Fetched()).catching():
             self._read_plan()
-        return fetched
+        return self.fetch(Job.FIXTURES, league) if fetched.unanswerable else fetched
 
     def periods(self, league: str, since: int, until: int) -> list[Period]:
         seasons = reversed(_seasons(league, since, until))
@@ -110,15 +114,20 @@ class ApiFootballFeed(Archive):
 
     def read_period(self, league: str, period: Period, into: Fetched) -> None:
         query: Query = {"league": self._ids[league], "season": period.name}
-        self._read_rows(*self._ask("fixtures", query), league, into)
+        self._read_rows(*self._ask("fixtures", query, into), league, into)
 
     @property
     def matches_a_call(self) -> int:
         return 1 if self._free else IDS_A_CALL
 
     def prepare(self) -> None:
-        if self._plan_read_on != _day(self._clock.now()):
+        if self._plan_read_on == (today := _day(self._clock.now())):
+            return
+        with (asked := Fetched()).catching():
             self._read_plan()
+        if asked.fault and not asked.unanswerable:  # else the next answer's headers will tell
+            raise asked.fault
+        self._plan_read_on = today
 
     def live_reserve(self) -> int:
         """The free plan spares only what the day is about to leave unused."""
@@ -166,7 +175,7 @@ class ApiFootballFeed(Archive):
         return found if found and 0 <= self._clock.now() - found[0] < _SHARED_FOR[job] else None
 
     def _read_day(self, day: date, job: Job, league: str, into: Fetched) -> None:
-        seen_at, rows = self._shared(day, job) or self._ask("fixtures", {"date": str(day)})
+        seen_at, rows = self._shared(day, job) or self._ask("fixtures", {"date": str(day)}, into)
         self._read_rows(seen_at, rows, league, into)
         recent = {d: kept for d, kept in self._days.items() if self._shared(d, Job.FIXTURES)}
         self._days = recent | {day: (seen_at, rows)}
@@ -184,25 +193,24 @@ class ApiFootballFeed(Archive):
         answer = self._http.get(f"{self._base_url}/status", headers=self._headers, keep=False)
         usage = whole(Usage, self._opened(answer).response)
         self._meter.report(usage.allowance - usage.used, usage.allowance)
-        self._plan_read_on = _day(answer.seen_at)
 
-    def _ask(self, path: str, query: Query) -> tuple[int, Any]:
+    def _ask(self, path: str, query: Query, into: Fetched) -> tuple[int, Any]:
         self._meter.afford(1)
+        self._http.requests = self._a_minute or (FREE_A_MINUTE if self._free else PAID_A_MINUTE)
         answer = self._http.get(f"{self._base_url}/{path}", query, self._headers)
         if answer.number("x-ratelimit-requests-remaining") is None:
             self._meter.report(self.quota().remaining - 1)
         envelope = self._opened(answer)
         rows = envelope.response
         if isinstance(rows, list) and (envelope.results > len(rows) or envelope.pages > 1):
-            text = f"the list of {path} was cut short. `teamsheet responses` shows what came."
-            raise FeedFault(Trouble.TRUNCATED, text)
+            into.left_out.append(f"the list of {path} was cut short at {len(rows)}")
         return answer.seen_at, rows
 
     def _judge(self, answer: Answer) -> None:
         if (remaining := answer.number("x-ratelimit-requests-remaining")) is not None:
             self._meter.report(remaining, answer.number("x-ratelimit-requests-limit"))
         if (a_minute := answer.number("x-ratelimit-limit") or 0) > 0:
-            self._http.requests = a_minute
+            self._http.requests = self._a_minute = a_minute
         if answer.status == 200 and b'"rateLimit"' in answer.body[:1000]:
             raise rate_limited(answer)
         if answer.status in (401, 403) and b'"token"' in answer.body[:1000]:

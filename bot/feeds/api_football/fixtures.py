@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from bot.feeds.base import Fetched
 from bot.feeds.lineups import with_lineup
-from bot.feeds.wire import Goals, Moment, Name, Tally, Wire, at, explained
+from bot.feeds.wire import Goals, LooseWire, Moment, Name, Tally, Wire, at, explained
 from strategies.players.positions import KEEPER, formation_name, from_code, from_grid
 from strategies.vocabulary.observations import (
     Named,
@@ -126,18 +126,19 @@ class Figures(Wire):
     statistics: list[Figure]
 
 
-class Details(Wire):
+class Details(LooseWire):
     lineups: list[Sheet] = Field(default=[])
     players: list[Squad] = Field(default=[])
     statistics: list[Figures] = Field(default=[])
 
 
-class Row(Wire):
+class Row(LooseWire):
     id: Name = at("fixture", "id")
     kickoff: Moment = at("fixture", "timestamp")
     status: str = at("fixture", "status", "short")
     home: Team = at("teams", "home")
     away: Team = at("teams", "away")
+    goals: Score = Score()  # with extra time
     fulltime: Score = at("score", "fulltime", default=Score())
     extratime: Score = at("score", "extratime", default=Score())
     penalty: Score = at("score", "penalty", default=Score())
@@ -168,6 +169,8 @@ def read_fixture(document: Any, league: str, seen_at: int, into: Fetched) -> Sig
 
 def _result(row: Row, details: Details) -> Result:
     goals, extra = row.fulltime.pair(), row.extratime.pair() or (0, 0)
+    if goals is None and row.status.upper() == "FT":
+        goals = row.goals.pair()
     if goals is None:
         raise ValueError(f"{row.home.name} v {row.away.name} is finished but has no score")
     kicks = row.penalty.pair()

@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.feeds.api_football.fixtures import SOURCE
 from bot.feeds.base import Target
-from bot.feeds.prices import quote, read_odds
+from bot.feeds.prices import dated, quote, read_odds
 from bot.feeds.wire import Moment, Name, Wire, at
 from strategies.vocabulary.observations import Market, Named, Quote, Sighting
 
@@ -36,8 +36,8 @@ class Bookmaker(Wire):
 
 class Row(Wire):
     id: str = at("fixture", "id")
-    kickoff: Moment = at("fixture", "timestamp")
-    update: Moment
+    kickoff: Moment | None = at("fixture", "timestamp", default=None)
+    update: Moment | None = None
     bookmakers: list[Bookmaker]
 
 
@@ -45,14 +45,15 @@ def read_prices(document: Any, league: str, target: Target, seen_at: int) -> Sig
     row = Row.model_validate(document)
     if row.id != target.key:
         raise ValueError(f"it has the prices of fixture {row.id}, not of {target.key}")
-    if max(seen_at, row.update) >= row.kickoff:
+    kickoff = row.kickoff or target.kickoff
+    if max(seen_at, row.update or 0) >= kickoff:
         return None
-    quotes = tuple(q for book in row.bookmakers for q in _quotes(book, min(row.update, seen_at)))
+    quotes = tuple(q for book in row.bookmakers for q in _quotes(book, dated(row.update, seen_at)))
     home, away = Named(target.home), Named(target.away)
-    return Sighting(SOURCE, league, row.kickoff, home, away, seen_at, row.id, quotes=quotes)
+    return Sighting(SOURCE, league, kickoff, home, away, seen_at, row.id, quotes=quotes)
 
 
-def _quotes(book: Bookmaker, priced_at: int) -> Iterator[Quote]:
+def _quotes(book: Bookmaker, priced_at: int | None) -> Iterator[Quote]:
     lines: dict[tuple[Market, float], dict[str, float | None]] = defaultdict(dict)
     for bet in book.bets:
         if market := _MARKETS.get(bet.id):

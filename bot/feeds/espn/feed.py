@@ -120,7 +120,7 @@ class EspnFeed(Archive):
         faults = []
         for target in targets:
             try:
-                into.sightings.append(self._summary(league, target, into))
+                into.sightings.append(self._summary(league, target.key or "", into))
             except ValueError as error:
                 into.left_out.append(f"{target.home} v {target.away}: {error}")
             except FeedFault as fault:
@@ -131,13 +131,10 @@ class EspnFeed(Archive):
         if faults and len(faults) == len(targets):
             raise faults[0]
 
-    def _summary(self, league: str, target: Target, into: Fetched) -> Sighting:
+    def _summary(self, league: str, key: str, into: Fetched) -> Sighting:
         url = f"{self._base_url}/{self._slugs[league]}/summary"
-        answer = self._http.get(url, {"event": target.key or ""})
-        sighting = read_summary(answer.json(), league, answer.seen_at, self._tournament, into)
-        if sighting.key != target.key:
-            raise ValueError(f"the answer is about event {sighting.key}, not {target.key}")
-        return sighting
+        answer = self._http.get(url, {"event": key})
+        return read_summary(answer.json(), key, league, answer.seen_at, self._tournament, into)
 
 
 def _day(moment: float) -> date:

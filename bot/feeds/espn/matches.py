@@ -61,7 +61,7 @@ class Competitor(LooseWire):
 class Match(LooseWire):
     kickoff: Moment = Field(alias="date")
     timed: bool = Field(True, alias="timeValid")
-    state: str = at("status", "type", "state")
+    state: str = at("status", "type", "state", default="")
     state_name: str = at("status", "type", "name")
     completed: bool = at("status", "type", "completed", default=False)
     period: int = at("status", "period", default=0)

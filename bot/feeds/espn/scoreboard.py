@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from bot.feeds.base import Fetched
 from bot.feeds.competitions import Tournament
 from bot.feeds.espn.matches import Match
-from bot.feeds.prices import quote, read_odds
+from bot.feeds.prices import from_american, quote, read_odds
 from bot.feeds.wire import LooseWire, Name, at, explained
 from strategies.vocabulary.observations import SELECTIONS, Market, Quote, Sighting, Status
 
@@ -27,6 +27,16 @@ class Event(LooseWire):
     id: Name
     match: Match = at("competitions", 0)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _own_word_first(cls, event: Any) -> Any:
+        """The kick-off and the status are the event's. Its competition only repeats them."""
+        match event:
+            case {"competitions": [dict(first), *_]}:
+                own = {name: event[name] for name in ("date", "status") if event.get(name)}
+                return event | {"competitions": [first | own]}
+        return event
+
 
 class Provider(LooseWire):
     id: str = at("provider", "id", default="")
@@ -39,7 +49,7 @@ class Price(LooseWire):
 
 
 class Odds(LooseWire):
-    book: Name = at("provider", "name")
+    book: Name = at("provider", "name", default="DraftKings")
     moneyline: dict[str, Any] | None = None
     total: dict[str, Any] | None = None
     spread: dict[str, Any] | None = Field(None, alias="pointSpread")
@@ -55,9 +65,7 @@ class Odds(LooseWire):
             for selection in SELECTIONS[market]:
                 price = Price.model_validate((sides or {}).get(selection) or {})
                 if (line := _line(market, selection, price.line)) is not None:
-                    # American odds, though a plus sign may be missing.
-                    signed = f"+{price.odds}" if price.odds.isdecimal() else price.odds
-                    lines[line][selection] = read_odds(signed)
+                    lines[line][selection] = _american(price.odds)
             made = (quote(self.book, market, line, odds) for line, odds in lines.items())
             yield from filter(None, made)
 
@@ -80,6 +88,13 @@ def _quotes(providers: list[Any]) -> tuple[Quote, ...]:
         if Provider.model_validate(odds).id == PRE_MATCH_PROVIDER:
             return tuple(Odds.model_validate(odds).quotes())
     return ()
+
+
+def _american(text: str) -> float | None:
+    """Never decimal, even with no sign: 2500.0 is 25 to 1."""
+    return (
+        from_american(float(text)) if re.fullmatch(r"[+-]?\d+(\.\d+)?", text) else read_odds(text)
+    )
 
 
 def _line(market: Market, selection: str, text: str) -> float | None:

@@ -77,7 +77,7 @@ class TeamFigures(LooseWire):
 
 
 class Summary(LooseWire):
-    id: Name = at("header", "id")
+    id: str = at("header", "id", default="")
     match: Match = at("header", "competitions", 0)
     timed: bool = at("header", "timeValid", default=True)
     country: str = at("gameInfo", "venue", "address", "country", default="")
@@ -85,14 +85,16 @@ class Summary(LooseWire):
 
 
 def read_summary(
-    document: Any, league: str, seen_at: int, tournament: Tournament, into: Fetched
+    document: Any, key: str, league: str, seen_at: int, tournament: Tournament, into: Fetched
 ) -> Sighting:
     summary = whole(Summary, document)
+    if summary.id not in ("", key):
+        raise ValueError(f"the answer is about event {summary.id}, not {key}")
     match, figures = summary.match, {team.team: team.statistics for team in summary.teams}
-    match.timed = summary.timed
+    match.timed &= summary.timed
     for team in match.competitors:
         team.statistics = figures.get(team.id, [])
-    sighting = match.sighting(summary.id, league, seen_at)
+    sighting = match.sighting(key, league, seen_at)
     try:
         rosters = {roster.side: roster for roster in Rosters.model_validate(document).rosters}
     except ValueError as error:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from bot.feeds.polymarket.events import Leg
-from bot.feeds.prices import quote
+from bot.feeds.prices import dated, quote
 from bot.feeds.wire import Moment, Wire
 from strategies.vocabulary.books import POLYMARKET
 from strategies.vocabulary.observations import SELECTIONS, Quote, by_selection
@@ -26,7 +26,7 @@ class Level(Wire):
 class Book(Wire):
     bids: list[Level]
     asks: list[Level]
-    timestamp: Moment
+    timestamp: Moment | None = None
 
 
 class _Offer(NamedTuple):
@@ -41,7 +41,8 @@ def book_quote(books: Sequence[tuple[Leg, Book]], seen_at: int) -> Quote | None:
     if not offers:
         return None
     market, line = books[0][0].market, books[0][0].line
-    priced_at = min(seen_at, *(book.timestamp for _, book in books))
+    stamps = [dated(book.timestamp, seen_at) or 0 for _, book in books]
+    priced_at = min(stamps) or None
     made = quote(POLYMARKET, market, line, {s: o.odds for s, o in offers.items()}, priced_at)
     midpoints = {selection: o.midpoint for selection, o in offers.items() if o.midpoint}
     complete = len(midpoints) == len(SELECTIONS[market])

@@ -5,20 +5,21 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, Json
 
-from bot.feeds.wire import Moment, Name, Wire, at
+from bot.feeds.wire import LooseWire, Moment, Name, at
 from strategies.vocabulary.observations import Market, Named
 
 # Taken where fees are on but no schedule is given: the highest rate seen on football.
 DEFAULT_FEE_RATE = 0.05
 
 
-class Team(Wire):
+class Team(LooseWire):
     id: str | None = None
     name: Name
+    alias: str = ""
     ordering: str
 
 
-class Contract(Wire):
+class Contract(LooseWire):
     """What Polymarket calls a market: two outcomes that share one order book."""
 
     kind: str | None = Field(None, alias="sportsMarketType")
@@ -50,13 +51,13 @@ class Leg(NamedTuple):
     second: str | None = None
 
 
-class Event(Wire):
+class Event(LooseWire):
     slug: Name
     game: str | None = Field(None, alias="gameId")
     kickoff: Moment | None = Field(None, alias="startTime")
-    live: bool | None = None
-    ended: bool | None = None
-    closed: bool | None = None
+    live: bool = False
+    ended: bool = False
+    closed: bool = False
     teams: list[Team] = Field(default=[])
     markets: list[Contract] = Field(default=[])
 
@@ -92,8 +93,8 @@ def read_game(document: Any) -> Game | None:
         if any(contract.kind == "moneyline" for contract in event.markets):
             raise ValueError(f"{event.slug} lacks its kick-off or its teams")
         return None
-    legs = tuple(_legs(event, {team.name: side for side, team in teams.items()}))
-    begun = bool(event.live or event.ended or event.closed)
+    legs = tuple(_legs(event))
+    begun = event.live or event.ended or event.closed
     return Game(event.game or event.slug, event.kickoff, teams["home"], teams["away"], begun, legs)
 
 
@@ -109,9 +110,11 @@ def merged(games: list[Game]) -> list[Game]:
     return list(found.values())
 
 
-def _legs(event: Event, sides: dict[str, str]) -> Iterator[Leg]:
+def _legs(event: Event) -> Iterator[Leg]:
+    sides = {name: t.ordering for t in event.teams for name in (t.alias, t.name) if name}
     for contract in event.markets:
         outcomes, title, line = contract.outcomes or [], contract.title or "", contract.line
+        backed = [sides.get(outcome, "") for outcome in outcomes]
         if contract.closed or not contract.accepting:
             continue
         if contract.kind == "moneyline" and outcomes == ["Yes", "No"]:
@@ -121,6 +124,6 @@ def _legs(event: Event, sides: dict[str, str]) -> Iterator[Leg]:
             yield Leg(contract, Market.MATCH_ODDS, 0.0, selection)
         elif contract.kind == "totals" and line and sorted(outcomes) == ["Over", "Under"]:
             yield Leg(contract, Market.TOTAL, line, outcomes[0].lower(), outcomes[1].lower())
-        elif contract.kind == "spreads" and line and sorted(outcomes) == sorted(sides):
-            first, second = sides[outcomes[0]], sides[outcomes[1]]
+        elif contract.kind == "spreads" and line and sorted(backed) == ["away", "home"]:
+            first, second = backed
             yield Leg(contract, Market.HANDICAP, line if first == "home" else -line, first, second)

@@ -80,8 +80,8 @@ class PolymarketFeed(Feed):
             raise ValueError("the catalogue names no order book")
         url = f"{self._settings.book_url}/book"
         answer = self._http.get(url, {"token_id": leg.contract.tokens[0]}, also=404)
-        document = answer.json()
-        if isinstance(document, dict) and "error" in document:
+        document = answer.json() if answer.status == 200 else None
+        if document is None or (isinstance(document, dict) and "error" in document):
             raise ValueError("it has no order book")
         return Book.model_validate(document)
 
@@ -109,7 +109,7 @@ class PolymarketFeed(Feed):
                 text = "its list of events no longer turns the page, so matches may be missing."
                 raise FeedFault(Trouble.TRUNCATED, text)
             events += page
-            if len(page) < PAGE:
+            if len(page) != PAGE:  # a longer one ignored the limit, and is the whole list
                 return events
 
     def _series(self, league: str) -> str:

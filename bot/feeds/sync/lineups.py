@@ -99,8 +99,7 @@ class Lineups(Task):
                 if not self._can_spare():
                     break
                 self._pause(self._feed.backfill_pause)
-                with (fetched := Fetched()).catching():
-                    self._feed.read_period(self._league, period, fetched)
+                fetched = self._feed.fetch_period(self._league, period)
                 if self._went_well(fetched, [self._item(period)]):
                     found[self._item(period)] = fetched.sightings
                     if fetched.left_out:

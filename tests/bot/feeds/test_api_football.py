@@ -108,9 +108,37 @@ def test_refusals_come_inside_200(site, api, errors, kind, retry_after):
 
 
 @pytest.mark.parametrize("claim", [{"results": 2}, {"paging": {"current": 1, "total": 2}}])
-def test_a_list_cut_short_is_a_fault(site, api, claim):
+def test_a_list_cut_short_is_reported_and_what_came_is_used(site, api, claim):
     site["/fixtures"] = envelope([fixture()], **claim)
-    assert api.fetch(Job.FIXTURES, "E0").fault.kind == Trouble.TRUNCATED
+    fetched = api.fetch(Job.FIXTURES, "E0")
+    assert (len(fetched.sightings), *fetched.left_out) == (
+        1,
+        "the list of fixtures was cut short at 1",
+    )
+
+
+@pytest.mark.parametrize("status", [Reply(404), {"response": []}])
+def test_with_no_word_of_the_plan_the_free_one_is_assumed(site, api, status):
+    site["/status"], site["/fixtures"] = status, {"response": [fixture()]}
+    assert api.fetch(Job.FIXTURES, "E0").sightings
+    assert (api.check("E0").fault, api.quota().remaining) == (None, 98)
+    site["/fixtures"] = Reply(404)
+    assert api.fetch(Job.LINEUPS, "E0", targets(1)).fault.kind == Trouble.REQUEST
+
+
+def test_a_paid_plan_is_not_held_to_the_free_rate(site, api, clock):
+    site["/fixtures"] = envelope([])
+    for _ in range(12):
+        api.fetch(Job.FIXTURES, "E0")
+    assert clock.waits == []
+
+
+def test_the_plain_score_stands_in_only_where_there_was_no_extra_time(site, api):
+    bare = {"goals": {"home": 2, "away": 1}, "lineups": None}
+    rows = [fixture(1, "FT", **bare), fixture(2, "AET", **bare)]
+    site["/fixtures"] = envelope([row | {"score": {"fulltime": None}} for row in rows])
+    (match,) = api.fetch(Job.FIXTURES, "E0").sightings
+    assert (match.key, match.result.goals) == ("1", (2, 1))
 
 
 def test_what_is_malformed_or_missing_is_reported(site, api):

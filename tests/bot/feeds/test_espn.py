@@ -6,7 +6,7 @@ from bot.feeds.base import Job, Target, Trouble
 from strategies.vocabulary.leagues import DIVISIONS
 from strategies.vocabulary.observations import Market, Named, Quote, Result, Status
 from tests.bot.feeds.sites import KICKOFF, Reply, at, capture
-from tests.bot.feeds.wires import espn_event, espn_odds, espn_roster, espn_summary
+from tests.bot.feeds.wires import espn_event, espn_match, espn_odds, espn_roster, espn_summary
 
 BOARD, SUMMARY = "/eng.1/scoreboard", "/eng.1/summary"
 CUP_BOARD, CUP_SUMMARY = "/fifa.world/scoreboard", "/fifa.world/summary"
@@ -40,8 +40,9 @@ def test_prices_come_from_the_pre_match_provider_alone(site, espn):
     )
 
 
-def test_a_price_that_is_off_costs_only_itself(site, espn):
-    site[BOARD] = {"events": [espn_event(odds=[espn_odds(home="EVEN", draw="OFF", away="300")])]}
+@pytest.mark.parametrize("away", ["300", 300.0])
+def test_prices_are_american_and_one_that_is_off_costs_only_itself(site, espn, away):
+    site[BOARD] = {"events": [espn_event(odds=[espn_odds(home="EVEN", draw="OFF", away=away)])]}
     assert espn.fetch(Job.ODDS, "E0", target()).sightings[0].quotes[0].odds == (2, None, 4)
 
 
@@ -91,7 +92,7 @@ def test_a_malformed_event_is_reported_and_the_others_are_read(site, espn):
     assert [sighting.key for sighting in fetched.sightings] == ["1", "3"]
     assert sorted(fetched.left_out) == [
         "event 2 of 3: competitions.0: Field required",
-        "the odds of Arsenal v Chelsea: provider.name: Field required",
+        "the odds of Arsenal v Chelsea: moneyline: Input should be a valid dictionary",
     ]
 
 
@@ -99,6 +100,29 @@ def test_a_null_where_nothing_is_needed_loses_nothing(site, espn):
     event = espn_event(score=("", ""), details=None, venue={"address": {"country": None}})
     site[BOARD] = {"events": [event]}
     assert [sighting.key for sighting in espn.fetch(Job.FIXTURES, "E0").sightings] == ["1"]
+
+
+def test_the_event_s_own_kick_off_and_status_stand(site, espn):
+    own = espn_match("POSTPONED", kickoff=KICKOFF + 60)
+    site[BOARD] = {"events": [espn_event() | {"date": own["date"], "status": own["status"]}]}
+    (sighting,) = espn.fetch(Job.FIXTURES, "E0").sightings
+    assert (sighting.kickoff, sighting.status) == (KICKOFF + 60, Status.POSTPONED)
+
+
+def test_a_match_sent_for_every_league_is_filed_under_one(site, espn):
+    site[BOARD] = site["/esp.1/scoreboard"] = {"events": [espn_event()]}
+    assert len(espn.fetch(Job.FIXTURES, "E0").sightings) == 1
+    (march,) = espn.periods("SP1", KICKOFF, KICKOFF)
+    for again in (espn.fetch(Job.FIXTURES, "SP1"), espn.fetch_period("SP1", march)):
+        assert (again.sightings, again.left_out) == (
+            [],
+            ["1 of the matches sent are another league's"],
+        )
+
+
+def test_a_summary_need_not_repeat_its_id(site, espn):
+    site[SUMMARY] = espn_summary(None)
+    assert espn.fetch(Job.LINEUPS, "E0", target("7")).sightings[0].key == "7"
 
 
 def test_a_list_cut_short_is_noticed_and_completed(site, espn):

@@ -72,7 +72,7 @@ def test_a_bad_answer_is_a_fault_and_is_not_remembered(site, feeds, clock, answe
     ("answer", "kind"), [(BLOCK_PAGE, Trouble.BLOCKED), ({"message": "oops"}, Trouble.GARBAGE)]
 )
 def test_no_feed_takes_an_error_inside_200_for_no_matches(site, feeds, name, answer, kind):
-    for path in ("/status", "/events", "/sports/soccer_epl/odds", "/fixtures.csv"):
+    for path in ("/status", "/odds", "/events", "/sports/soccer_epl/odds", "/fixtures.csv"):
         site[path] = answer
     assert ask(feeds()[name]).fault.kind == kind
 
@@ -186,9 +186,8 @@ def test_redirects_and_gzip_are_followed(site, feeds):
 @pytest.mark.parametrize("name", ["api-football", "the-odds-api", "espn"])
 def test_no_redirect_leads_to_another_server(site, feeds, name):
     with Site() as other:
-        site[BOARD] = site["/status"] = site["/sports/soccer_epl/odds"] = Reply(
-            302, headers={"Location": other.url}
-        )
+        for path in (BOARD, "/status", "/odds", "/sports/soccer_epl/odds"):
+            site[path] = Reply(302, headers={"Location": other.url})
         assert "has moved" in str(ask(feeds()[name]).fault)
         assert other.requests == []
 

@@ -67,7 +67,7 @@ def mangled(document, path, junk):
 
 @pytest.mark.parametrize(("name", "job", "route", "document"), CASES, ids=[c[2] for c in CASES])
 def test_any_value_may_be_junk(site, feeds, clock, db, name, job, route, document):
-    site["/status"], site["/fixtures"] = wires.plan(), wires.envelope([])
+    site["/status"] = wires.plan()
     site["/events"], site["/book"] = [wires.game(TOTAL)], wires.book(0.41, 0.42)
     feed, chance, troubles = feeds(keep_responses_hours=0)[name], random.Random(1), 0
     for number, path in enumerate(paths(document)):

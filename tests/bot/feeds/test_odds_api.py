@@ -57,9 +57,23 @@ def test_prices_that_cannot_be_believed(market):
     assert quotes(market) == []
 
 
-def test_a_price_is_never_newer_than_its_answer():
-    (match,) = parse_odds([odds_event(odds_market(updated=SEEN + 90))], SEEN).sightings
-    assert (match.quotes[0].priced_at, match.status) == (SEEN, None)
+@pytest.mark.parametrize(("ahead", "priced_at"), [(5, SEEN), (90, None)])
+def test_a_stamp_ahead_of_our_clock_makes_no_price_look_new(ahead, priced_at):
+    (match,) = parse_odds([odds_event(odds_market(updated=SEEN + ahead))], SEEN).sightings
+    assert (match.quotes[0].priced_at, match.status) == (priced_at, None)
+
+
+def test_a_market_with_no_stamp_takes_its_bookmaker_s():
+    event = odds_event(odds_market() | {"last_update": None})
+    event["bookmakers"][0]["last_update"] = SEEN - 7200
+    assert parse_odds([event], SEEN).sightings[0].quotes[0].priced_at == SEEN - 7200
+
+
+def test_the_check_spends_a_credit_only_where_the_free_list_is_missing(site, feeds):
+    site[ODDS], feed = [odds_event()], feeds()["the-odds-api"]
+    assert (len(feed.check("E0").sightings), feed.quota().remaining) == (1, 499)
+    site["/sports/soccer_epl/events"] = []
+    assert (feed.check("E0").fault, feed.quota().remaining) == (None, 499)
 
 
 def test_started_malformed_and_unknown_events_cost_only_themselves():

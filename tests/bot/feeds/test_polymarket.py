@@ -53,12 +53,28 @@ def test_a_wide_or_thin_book_gives_a_price_but_no_midpoint(market, books, weak):
 
 @pytest.mark.parametrize(
     "empty",
-    [book(0.02, 0.93), book(0.45, 0.42), book(0.41, 0.42) | {"bids": []}, {"error": "none"}, {}],
+    [
+        *(book(0.02, 0.93), book(0.45, 0.42), book(0.41, 0.42) | {"bids": []}),
+        *({"error": "none"}, {}, Reply(404, b"Not found")),
+    ],
 )
 def test_an_empty_crossed_or_missing_book_gives_no_price(market, books, empty):
     books["h"] = empty
     (quote,) = quotes(market)
     assert (quote.odds[0], quote.depth) == (None, (None, 145.04, 320.69))
+
+
+def test_one_book_with_no_timestamp_leaves_the_quote_undated(market, books):
+    del books["h"]["timestamp"]
+    (quote,) = quotes(market)
+    assert (all(quote.odds), quote.priced_at) == (True, None)
+
+
+def test_nulls_short_names_and_an_ignored_limit_lose_no_price(site, market):
+    event = game(contract("h", "Gunners", feesEnabled=None, closed=None), live=None)
+    event["teams"][1]["alias"] = "Gunners"
+    site["/events"] = [event, *({"slug": f"other-{n}", "teams": None} for n in range(100))]
+    assert quotes(market)[0].odds[0] == approx(2.31385, abs=1e-5)
 
 
 def test_the_main_total_and_handicap_come_from_the_sibling_event(site, market, books):
