@@ -12,6 +12,7 @@ Cambridge = Cambridge United
 Cambridge City
 Hearts = Heart of Midlothian
 Kelty Hearts
+Hibernian = Hibs
 Dundee
 Dundee United
 Rangers = Glasgow Rangers
@@ -28,7 +29,7 @@ Reggiana
 Reggina
 Ath Bilbao = Athletic Club
 Ath Bilbao B = Bilbao Athletic
-Espanol = RCD Espanyol de Barcelona
+Espanol = RCD Espanyol de Barcelona = Espanyol Barcelona
 Barcelona
 Barcelona B = Barcelona Atlètic
 Sevilla B = Sevilla Atlético
@@ -40,11 +41,16 @@ Ajaccio = AC Ajaccio
 Ajaccio GFCO = Gazélec Ajaccio = GFC Ajaccio
 Nijmegen = NEC = NEC Nijmegen
 Bergen = Mons
-Sp Lisbon = Sporting CP = Sporting Clube de Portugal
+Sp Lisbon = Sporting Lisbon = Sporting CP = Sporting Clube de Portugal
 Benfica = Sport Lisboa e Benfica
 Sp Braga = SC Braga = Sporting Braga
 Guimaraes = Vitória SC = Vitória Guimarães
 Buyuksehyr = Istanbul Basaksehir = Basaksehir
+SK Rapid = Rapid Wien = SK Rapid Wien
+Grasshoppers = Grasshopper Club Zürich
+Estudiantes L.P. = Estudiantes de La Plata
+Gimnasia L.P. = Gimnasia La Plata = Gimnasia y Esgrima La Plata
+Los Angeles FC = LAFC
 """
 
 CLUBS = tuple(tuple(line.split(" = ")) for line in _CLUBS.strip().splitlines())

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from storage.identity.fixtures import SAME_DAY
-from strategies.vocabulary.leagues import league_of
+from strategies.vocabulary.leagues import league_of, same_country
 from strategies.vocabulary.times import DAY, FOREVER
 
 THIS_SEASON = 21 * DAY
@@ -101,6 +101,18 @@ class Calendar:
         played = Counter(side for each in meetings for side in each[2:])
         teams = [team for team, times in played.items() if times > 1 and isinstance(team, int)]
         return teams if len(teams) >= _SMALLEST_LEAGUE else []
+
+    def nearest_stored(self, at: Meeting) -> Meeting:
+        """The league's stored match that is nearest in time, if it has any."""
+        query = f"{_PLAYED} league = ? ORDER BY abs(kickoff - ?) LIMIT 1"
+        row = self._sql.execute(query, (at.league, at.kickoff)).fetchone()
+        return Meeting._make(row) if row else at
+
+    def sees_below(self, at: Meeting) -> bool:
+        """Whether the next division down is stored, so that a club promoted from it is known."""
+        tier = league_of(at.league).tier + 1
+        below = [code for code in same_country((at.league,)) if league_of(code).tier == tier]
+        return any(self._between(code, at.kickoff, LAST_SEASON) for code in below)
 
     def _between(self, league: str, kickoff: int, span: int) -> list[Meeting]:
         query = f"{_PLAYED} league = ? AND kickoff BETWEEN ? AND ?"

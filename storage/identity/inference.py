@@ -11,9 +11,6 @@ from strategies.vocabulary.times import HOUR
 
 Roster = dict[int, list[Spelling]]
 
-# The looser the name, the nearer a team must be for it to count.
-_REACH = {Grade.MISSPELT: Presence.HERE_NOW, Grade.CLOSE: Presence.HERE_ONCE}
-
 
 class Inference:
     """Evidence is taken strongest first, and whatever stays in doubt is left unanswered."""
@@ -30,6 +27,7 @@ class Inference:
     def solve(self) -> dict[Spelling, int]:
         self._apply(self._by_plain_name)
         self.follow_fixtures()
+        self._apply(self._by_whole_name)  # Bradford City has first claim on Bradford
         self._apply(self._by_close_name)
         return self.follow_fixtures()
 
@@ -74,6 +72,10 @@ class Inference:
             return teams[0] if self._may_be(stranger, teams[0]) else None
         return None
 
+    def _by_whole_name(self, stranger: Spelling) -> int | None:
+        team = self._by_close_name(stranger)
+        return team if team and self._fit(stranger, team).whole else None
+
     def _by_close_name(self, stranger: Spelling) -> int | None:
         """The fit that is nearest in league and time, if no other fits better."""
         at = self._occasion(stranger)
@@ -84,12 +86,26 @@ class Inference:
         chosen = [team for team in near if team in tight]
         contested = any(where[team] <= Presence.NEARBY_LATELY for team in tight)
         if not chosen and (nearest == Presence.HERE_NOW or not contested):
-            chosen = [team for team in near if nearest <= _REACH[self._fit(stranger, team).grade]]
-            # Inter Milan may be Milan only where Inter would be known, if it were another club.
-            chosen = [
-                t for t in chosen if self._fit(stranger, t).leads or has_authority(self._roster[t])
-            ]
+            # Lazio Roma is Lazio, with its town.
+            near = [team for team in near if self._fit(stranger, team).leads] or near
+            chosen = [team for team in near if self._is_loosely(stranger, team, nearest)]
         return chosen[0] if len(chosen) == 1 and self._may_be(stranger, chosen[0]) else None
+
+    def _is_loosely(self, stranger: Spelling, team: int, presence: Presence) -> bool:
+        """A loose fit counts only where another club of that name would be known, or unlikely."""
+        fit = self._fit(stranger, team)
+        if not (fit.leads or has_authority(self._roster[team])):
+            return False  # Inter Milan, where Milan is known and Inter is not
+        if not fit.whole and self._own_names(stranger, team):
+            return False  # Independiente Rivadavia, from a source that has Independiente
+        if fit.grade == Grade.MISSPELT:
+            return presence == Presence.HERE_NOW
+        if presence <= (Presence.HERE_ONCE if fit.whole and fit.leads else Presence.HERE_LATELY):
+            return True
+        # Bradford Park Avenue may have come up from a division that is not stored.
+        at = self._calendar.nearest_stored(self._occasion(stranger))
+        stayed = self._calendar.presence(team, at) == Presence.HERE_NOW
+        return presence <= Presence.HERE_ONCE and (stayed or self._calendar.sees_below(at))
 
     def _by_fixture(self, stranger: Spelling) -> int | None:
         """A team plays once a day, so whoever meets the same opponent then is that team."""

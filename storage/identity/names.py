@@ -35,6 +35,7 @@ class Likeness(NamedTuple):
     grade: Grade
     explained: int = 0  # how many words of the first name the second accounts for
     leads: bool = True  # False if only a later word fits, which may be just the town
+    whole: bool = True  # False if the first name has a word left over that says more than United
 
 
 @lru_cache(maxsize=2**17)
@@ -101,7 +102,8 @@ def _compare(one: Words, other: Words) -> Likeness:
         return Likeness(Grade.RIVAL)
     firsts = [next((w for w in name.core if w not in _COMMON), "") for name in (one, other)]
     leads = not any(first in left for first, left in zip(firsts, pairing.core, strict=True))
-    return Likeness(pairing.grade(), max(len(one.core) - len(pairing.core[0]), 0), leads)
+    explained = max(len(one.core) - len(pairing.core[0]), 0)
+    return Likeness(pairing.grade(), explained, leads, _COMMON.issuperset(pairing.core[0]))
 
 
 class _Pairing:
@@ -147,6 +149,8 @@ class _Pairing:
     def _each_has_its_own(self) -> bool:
         if not any(self.core) and any("".join(tags).isdigit() for tags in self.tags):
             return False  # FC Schalke and Schalke 04
+        if any(self.core) and any(word.endswith("spor") for word in self.derived):
+            return True  # Adanaspor and Adana Demirspor
         return all(core or tags for core, tags in zip(self.core, self.tags, strict=True))
 
     def _reminiscent(self) -> bool:

@@ -12,23 +12,32 @@ class Players:
         self._sql = sql
         self._ids: dict[tuple[str, Named], int] = {}
 
-    def id(self, source: str, player: Named) -> int:
+    def id(self, source: str, player: Named, team: int | None = None) -> int:
         if (source, player) not in self._ids:
-            self._ids[source, player] = self._find(source, player.name, player.key or player.name)
+            name, key = player.name, player.key or player.name
+            self._ids[source, player] = self._find(source, name, key, team)
         return self._ids[source, player]
 
-    def _find(self, source: str, name: str, key: str) -> int:
+    def _find(self, source: str, name: str, key: str, team: int | None) -> int:
         query = "SELECT id FROM players WHERE source = ? AND key = ?"
         if row := self._sql.execute(query, (source, key)).fetchone():
             return int(row[0])
         # One file of a source may give numbers where another has only the names.
-        query = "SELECT id, key FROM players WHERE source = ? AND name = ?"
-        namesakes = self._sql.execute(query, (source, name)).fetchall()
-        for id, known_key in namesakes if len(namesakes) == 1 else ():
-            if known_key == name and key.isdigit():
-                self._sql.execute("UPDATE players SET key = ? WHERE id = ?", (key, id))
-                return int(id)
-            if key == name and known_key.isdigit():
-                return int(id)
+        query = "SELECT key, id FROM players WHERE source = ? AND name = ?"
+        namesakes: dict[str, int] = dict(self._sql.execute(query, (source, name)))
+        numbered = [id for known, id in namesakes.items() if known.isdigit()]
+        if key.isdigit() and name in namesakes and not numbered:
+            self._sql.execute("UPDATE players SET key = ? WHERE id = ?", (key, namesakes[name]))
+            return namesakes[name]
+        if key == name and len(numbered) > 1:
+            numbered = [id for id in numbered if self._was_picked(id, team)]
+        if key == name and len(numbered) == 1:
+            return numbered[0]
         query = "INSERT INTO players (source, key, name) VALUES (?, ?, ?)"
         return self._sql.execute(query, (source, key, name)).lastrowid or 0
+
+    def _was_picked(self, player: int, team: int | None) -> bool:
+        query = """SELECT 1 FROM matches JOIN lineups ON match_id = matches.id
+                   JOIN picks ON lineup_id = lineups.id AND side = (away_id = ?2)
+                   WHERE player_id = ?1 AND (home_id = ?2 OR away_id = ?2)"""
+        return self._sql.execute(query, (player, team)).fetchone() is not None

@@ -48,7 +48,10 @@ _SYNONYMS = {
         copenhagen kobenhavn
         vienna wien
         moscow moskva
-        warsaw warszawa""".splitlines(),
+        warsaw warszawa
+        luzern lucerne
+        mg mineiro
+        pr paranaense""".splitlines(),
     )
     for other in others
 }
@@ -58,7 +61,9 @@ _TAG = re.compile(
     r"|ts[gv]|vf[blr]|royale?"
 )
 _SQUADS = {
-    "reserves": re.compile(r"b|ii|2|u[12]\d|res|reserves|youth|jong|castilla|futuro|nextgen"),
+    "reserves": re.compile(
+        r"b|ii|2|u[12]\d|res|reserves|youth|jong|castilla|mestalla|promesas|futuro|nextgen"
+    ),
     "women": re.compile("w|wfc|womens?|ladies|femenino|feminines?|femminile|frauen"),
 }
 
@@ -94,7 +99,10 @@ def sound(word: str) -> str:
 def words(name: str) -> Words:
     text = plain(name[:LONGEST_NAME]).replace("next gen", "nextgen")
     undotted = re.sub(r"\b([a-z])\.(?=[a-z]\b)", r"\1", text)
-    parts = [_SYNONYMS.get(part, part) for part in re.findall(r"[^\W_]+", undotted)]
+    typed = re.findall(r"[^\W_]+", undotted)
+    parts = [_SYNONYMS.get(part, part) for part in typed]
+    if set(parts) <= {"athletic", "fc"}:  # by itself, Atlético is not Athletic Club
+        parts = ["fc" if part == "fc" else word for word, part in zip(typed, parts, strict=True)]
     squads = {part: _squad(part) for part in parts if _squad(part) and len(parts) > 1}
     parts = [part for part in parts if part not in squads and not _LINK.fullmatch(part)]
     tags = {part for part in parts if _TAG.fullmatch(part)}

@@ -35,8 +35,9 @@ def record_lineup(
 ) -> None:
     source, assumed = sighting.source, sighting.seen_at is None
     shape = (lineup.home.formation, lineup.away.formation, lineup.bench_complete)
+    teams = (match.home_id, match.away_id)
     picks = [
-        (side, place, players.id(source, pick.player), pick.position)
+        (side, place, players.id(source, pick.player, teams[side]), pick.position)
         for side, sheet in enumerate((lineup.home, lineup.away))
         for place, pick in enumerate((*sheet.starters, *sheet.bench)[:SQUAD])
     ]

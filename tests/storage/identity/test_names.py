@@ -21,6 +21,7 @@ from storage.identity.names import Grade, best_match, likeness
         ("Wolverhampton", "Wolves"),
         ("AZ", "AZ Alkmaar"),
         ("Kasımpaşa", "Kasimpasa"),
+        ("Atlético Mineiro", "Atletico-MG"),
     ],
 )
 def test_spellings_of_one_club_are_close(name, other):
@@ -39,6 +40,7 @@ def test_spellings_of_one_club_are_close(name, other):
         ("Real Madrid Castilla", "Real Madrid"),
         ("Celta Fortuna", "Celta"),
         ("Jong Ajax", "Ajax"),
+        ("Osasuna Promesas", "Osasuna"),
         ("Arsenal Women", "Arsenal"),
         ("Dundee FC", "Dundee United"),
         ("Reggiana", "Reggina"),
@@ -59,6 +61,8 @@ def test_neighbours_and_second_teams_are_rivals(name, other):
         ("Northampton", "Southampton"),
         ("Genk", "Gent"),
         ("Benfica", "Lisboa"),
+        ("Atlético", "Ath Bilbao"),
+        ("Adana Demirspor", "Adanaspor"),
         ("", "Arsenal"),
     ],
 )

@@ -1,6 +1,6 @@
 from strategies.vocabulary.observations import Named
 from strategies.vocabulary.times import DAY
-from tests.storage.sightings import KICKOFF, content, eleven, lineup, rows, seen, store
+from tests.storage.sightings import KICKOFF, column, content, eleven, lineup, rows, seen, store
 
 
 def links(db, mine, theirs):
@@ -47,3 +47,19 @@ def test_namesakes_with_their_own_ids_stay_apart(db):
     home, away = [Named("Juan Cruz", "Juan Cruz")], [Named("Juan Cruz", "Juan Cruz (Osasuna)")]
     store(db, seen("a", lineup=lineup([*home, *eleven("H")[1:]], [*away, *eleven("A")[1:]])))
     assert db["players"].count == 22
+
+
+def test_a_bare_name_keeps_its_player_when_namesakes_arrive(db):
+    def played(week, player, club="Arsenal"):
+        sheets = lineup([player, *eleven("Home")[1:]])
+        return seen("whoscored", club, kickoff=KICKOFF + week * 7 * DAY, lineup=sheets)
+
+    store(db, played(0, Named("Rodri", "7")))
+    store(db, played(1, Named("Rodri")))
+    store(db, played(2, Named("Rodri", "Rodri (Betis)"), "Betis"))
+    store(db, played(3, Named("Rodri", "8"), "Hull"))
+    assert store(db, played(1, Named("Rodri"))).batch is None
+    store(db, played(4, Named("Rodri"), "Hull"))
+    query = """SELECT key FROM picks JOIN players ON id = player_id WHERE name = 'Rodri'
+               ORDER BY lineup_id"""
+    assert column(db, query) == ["7", "7", "Rodri (Betis)", "8", "8"]

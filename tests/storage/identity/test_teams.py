@@ -221,3 +221,35 @@ def test_real_spellings_resolve_by_name_and_none_wrongly(db):
     assert named.wrong == []
     assert len(named.unresolved) <= 0.03 * len(spellings)
     assert by_fixture(db, spellings) == ([], [])
+
+
+@pytest.mark.parametrize(("name", "joined"), [("Bradford City", 1), ("Bradford Park Avenue", 0)])
+def test_a_longer_name_may_be_a_club_from_below_the_stored_divisions(db, name, joined):
+    store(db, filed("Bradford", "Crewe", league="E3"), filed("Woking", "Barnet", league="EC"))
+    august = KICKOFF + 120 * DAY
+    assert store(db, seen("espn", name, "Woking", august, "EC")).added == joined
+    assert (("Bradford", "Woking") in fixtures(db)) == joined
+
+
+def test_a_longer_name_is_joined_where_every_promoted_club_is_known(db):
+    store(db, filed("Plymouth", "Crewe", league="E2"), filed("Hull", "Stoke", league="E1"))
+    store(db, seen("espn", "Plymouth Argyle", "Hull", KICKOFF + 120 * DAY, "E1"))
+    assert ("Plymouth", "Hull") in fixtures(db)
+
+
+@pytest.mark.parametrize("own_name", ["Gremio", "Gremio City"])
+def test_a_source_that_has_the_club_means_another_by_a_longer_name(db, own_name):
+    store(db, filed("Gremio", "Bahia", league="BRA"))
+    next_year = KICKOFF + 200 * DAY
+    sightings = [
+        seen("espn", "Gremio Anapolis", "Bahia", next_year, "BRA"),
+        seen("espn", "Bahia", own_name, next_year + 7 * DAY, "BRA"),
+    ]
+    assert store(db, *sightings).added == 1
+    assert [each.name for each in unresolved_names(db)] == ["Gremio Anapolis"]
+
+
+def test_a_club_followed_by_its_town_is_not_the_towns_club(db):
+    store(db, filed("Lazio", "Roma", league="I1"))
+    store(db, seen("a", "Lazio Roma", "Parma", NEXT_WEEK, "I1"))
+    assert ("Lazio", "Parma") in fixtures(db)
