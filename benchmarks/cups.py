@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import cpu_time
 from bot.cli.output import print_table, say
 from bot.config.settings import Config
 from bot.cups import draw_views
@@ -42,12 +43,6 @@ def contest(db: Database, name: str) -> Contest:
     return Contest(db, Config(), find_tournament(db, name), None)
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def peak_megabytes(work: Callable[[], object]) -> float:
     tracemalloc.start()
     work()
@@ -67,11 +62,11 @@ def _speeds(db: Database) -> Iterator[tuple[str, str, str]]:
         table = cup.price("dynamic").table
         simulator = Simulator(cup.tournament, table if goals else table.without_goals())
         case = f"{len(cup.ids)} teams, {'goals and tie-breaks' if goals else 'fixed table'}"
-        rate = RUNS / seconds(partial(count, simulator, RUNS, rng))
+        rate = RUNS / cpu_time(partial(count, simulator, RUNS, rng), 1)
         yield f"{case}: cups a second", f"{rate:,.0f}", target
         peaks = [peak_megabytes(partial(count, simulator, n, rng)) for n in (RUNS // 20, RUNS)]
         yield "The same: MB for 50,000 and 1,000,000 cups", "{:.1f}, {:.1f}".format(*peaks), "equal"
-    whole = seconds(lambda: simulate(contest(db, "wc2018"), ["stack"], 50_000, 0))
+    whole = cpu_time(lambda: simulate(contest(db, "wc2018"), ["stack"], 50_000, 0), 1)
     yield "50,000 cups with form through the stack, its fit included: s", f"{whole:.1f}", "60"
 
 

@@ -1,12 +1,11 @@
 """A small, a usual and a ten-times-usual database, from real files and a made-up ledger."""
 
-import subprocess
-import sys
 import time
 from contextlib import closing
 from pathlib import Path
 
 from benchmarks.ledgers import fill
+from benchmarks.timing import teamsheet
 from storage.backups import back_up
 from storage.database import Database, connect, writing
 from strategies.vocabulary.times import DAY
@@ -28,8 +27,8 @@ def build(data: Path, folder: Path) -> dict[str, Path]:
     seasons, lineups = data / "football-data" / "mmz4281", data / "lineups" / "api-football"
     extras = [data / "international", data / "events" / "statsbomb"]
     premier = [seasons / season / "E0.csv" for season in SEASONS[-2:]]
-    _import(paths["small"], *premier, *sorted(lineups.glob("E0*"))[-2:], *extras)
-    _import(paths["usual"], *(seasons / season for season in SEASONS), lineups, *extras)
+    teamsheet(paths["small"], "import", *premier, *sorted(lineups.glob("E0*"))[-2:], *extras)
+    teamsheet(paths["usual"], "import", *(seasons / season for season in SEASONS), lineups, *extras)
     with closing(connect(paths["usual"])) as usual:
         back_up(usual, paths["large"])
     for size, path in paths.items():
@@ -38,11 +37,6 @@ def build(data: Path, folder: Path) -> dict[str, Path]:
                 _add_decades(db, 9)
             fill(db, BETS[size], int(time.time()))
     return paths
-
-
-def _import(path: Path, *files: Path) -> None:
-    line = [sys.executable, "-m", "bot", "--db", str(path), "import", *map(str, files)]
-    subprocess.run(line, check=True, capture_output=True)
 
 
 def _add_decades(db: Database, count: int) -> None:

@@ -6,8 +6,6 @@ python -m benchmarks.feeds CAPTURES
 import sys
 import tempfile
 import threading
-import time
-from collections.abc import Callable
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -16,6 +14,7 @@ from typing import ClassVar
 
 import httpx
 
+from benchmarks.timing import cpu_time
 from bot.config.feeds import Feeds
 from bot.feeds.base import Job, Target
 from bot.feeds.registry import open_feeds
@@ -55,14 +54,6 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _milliseconds(work: Callable[[], object]) -> float:
-    work()
-    started = time.process_time()
-    for _ in range(RUNS):
-        work()
-    return (time.process_time() - started) / RUNS * 1000
-
-
 def main(captures: Path) -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -79,7 +70,9 @@ def main(captures: Path) -> None:
         for name, job, league, key, pattern in CASES:
             body = _Handler.bodies[""] = next(captures.glob(f"{pattern}.json")).read_bytes()
             fetch = partial(feeds[name].fetch, job, league, [Target(0, "Home", "Away", key)])
-            ours, peer = _milliseconds(fetch), _milliseconds(lambda: bare.get(url).json())
+            ours, peer = (
+                1000 * cpu_time(work, RUNS) for work in (fetch, lambda: bare.get(url).json())
+            )
             if fault := (last := fetch()).fault:
                 raise fault
             print(

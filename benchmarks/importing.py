@@ -6,13 +6,13 @@ process, so its start is counted. Memory is the peak of the largest so far.
 
 import json
 import statistics
-import subprocess
 import sys
 import time
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.timing import teamsheet
 from storage.database import Database, connect
 from storage.recording import record
 from strategies.vocabulary.observations import Market, Named, Quote, Sighting, Status
@@ -28,24 +28,12 @@ STEPS = {
 }
 
 
-def children() -> tuple[float, float]:
-    """CPU seconds and peak megabytes of the processes that have ended."""
-    if sys.platform == "win32":
-        return float("nan"), float("nan")
-    import resource
-
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 2 ** (
-        20 if sys.platform == "darwin" else 10
-    )
-
-
 def time_import(label: str, database: Path, path: Path) -> None:
-    line = [sys.executable, "-m", "bot", "--db", str(database), "import", str(path), "--json"]
-    started, (cpu_before, _) = time.perf_counter(), children()
-    summary = json.loads(subprocess.run(line, capture_output=True, check=True).stdout)
-    (cpu, peak), wall = children(), time.perf_counter() - started
-    print(f"{label}: {wall:.1f} s, {cpu - cpu_before:.1f} s of CPU, {peak:.0f} MB")
+    used = teamsheet(database, "import", path, "--json")
+    summary = json.loads(used.output)
+    print(
+        f"{label}: {used.seconds:.1f} s, {used.cpu_seconds:.1f} s of CPU, {used.megabytes:.0f} MB"
+    )
     print(f"  {summary['files']:,} files; matches {summary['tallies']['matches']}")
 
 

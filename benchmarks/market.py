@@ -1,13 +1,11 @@
 """Time `backtest --account early` over every division: `python -m benchmarks.market DATA`.
 
 DATA is a folder with football-data/ and lineups/espn/ in it. Ten seasons should take at most 60 s
-and 2 GB, and the time should grow in step with the seasons. Every time is CPU time.
+and 2 GB, and the time should grow in step with the seasons.
 """
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from datetime import date
@@ -15,7 +13,7 @@ from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-from benchmarks.players import cpu_time, report, teamsheet
+from benchmarks.timing import cpu_time, report, teamsheet
 from bot.config.settings import Config
 from bot.engine.lessons import load_played
 from storage.database import connect
@@ -32,14 +30,10 @@ def period(seasons: int) -> tuple[date, date]:
 
 def time_backtest(path: Path, seasons: int) -> None:
     first, last = period(seasons)
-    command = [sys.executable, "-m", "bot", "--db", str(path), "backtest", "--account", "early"]
-    command += ["--league", ",".join(DIVISIONS), "--from", str(first), "--to", str(last)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-        _, status, used = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"The backtest of {seasons} seasons failed.")
-    what = f"backtest, seasons: {seasons}, {used.ru_maxrss / 1024:,.0f} MB at most"
-    report(what, used.ru_utime + used.ru_stime, 60 if seasons == 10 else None)
+    scope = ("--league", ",".join(DIVISIONS), "--from", first, "--to", last)
+    used = teamsheet(path, "backtest", "--account", "early", *scope)
+    what = f"backtest, seasons: {seasons}, {used.megabytes:,.0f} MB at most"
+    report(what, used.seconds, 60 if seasons == 10 else None)
 
 
 def time_model(path: Path, name: str) -> None:

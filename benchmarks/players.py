@@ -6,11 +6,7 @@ simulated matches of the paper's size. Every time is CPU time, and the least of 
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
@@ -18,6 +14,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import numpy as np
 
+from benchmarks.timing import cpu_time, report, teamsheet
 from bot.config.settings import Config
 from bot.engine.evaluation import evaluate
 from storage.database import connect
@@ -29,20 +26,6 @@ from strategies.vocabulary.tables import SQUAD, Played
 from strategies.vocabulary.times import DAY, HOUR, day_start
 
 RATINGS, PLAYERS, LEAGUES, DAYS, RATED_A_SIDE = 1_505_177, 24_167, 20, 2878, 14
-
-
-def cpu_time(work: Callable[[], object], runs: int = 5) -> float:
-    """Of this process and its children together."""
-
-    def clock() -> float:
-        return time.process_time() + os.times().children_user + os.times().children_system
-
-    def once() -> float:
-        start = clock()
-        work()
-        return clock() - start
-
-    return min(once() for _ in range(runs))
 
 
 def simulated_ratings() -> Played:
@@ -97,19 +80,9 @@ def time_commands(path: Path) -> None:
     report("raw, adj and team walked over every Understat match", seconds, 30)
     db.close()
     price = ("price", "Arsenal", "Chelsea", "--lineups", "understat")
-    report("price, five years of five leagues", cpu_time(lambda: teamsheet(path, *price), 3), 1.5)
-    scouting = cpu_time(lambda: teamsheet(path, *price, "--out", "Saka", "--in", "Messi"), 3)
-    report("price with a signing", scouting, 1.5)
-
-
-def teamsheet(db: Path, *arguments: str | Path) -> None:
-    command = [sys.executable, "-m", "bot", "--db", str(db), *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-
-
-def report(what: str, seconds: float, target: float | None = None) -> None:
-    limit = f"  (target {1000 * target:,.0f} ms)" if target else ""
-    print(f"{what:<55}{1000 * seconds:>10,.1f} ms{limit}")
+    signing = (*price, "--out", "Saka", "--in", "Messi")
+    for what, line in (("price, five years of five leagues", price), ("with a signing", signing)):
+        report(what, min(teamsheet(path, *line).seconds for _ in range(3)), 1.5)
 
 
 def main() -> None:

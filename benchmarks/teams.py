@@ -9,9 +9,6 @@ where a run is short. `--quick` leaves out penaltyblog's slowest fit.
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -27,6 +24,7 @@ import penaltyblog
 from threadpoolctl import threadpool_limits
 
 from benchmarks.teams_peer import DECAY, fitted
+from benchmarks.timing import run_module
 from bot.cli.output import print_table, say
 from bot.config.settings import Config
 from bot.config.trading import Trading
@@ -62,13 +60,6 @@ def timed(work: Callable[[], Any], seconds: float = 0.5) -> tuple[float, Any]:
 
 def beside(ours: float, theirs: float) -> tuple[str, ...]:
     return f"{ours * 1e3:,.2f}", f"{theirs * 1e3:,.1f}", f"{theirs / ours:,.1f}"
-
-
-def process(*arguments: object) -> tuple[float, str]:
-    start = sum(os.times()[:4])
-    command = [sys.executable, "-m", *map(str, arguments)]
-    output = subprocess.check_output(command, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
-    return sum(os.times()[:4]) - start, output
 
 
 def premier_league(db_path: Path) -> Played:
@@ -135,8 +126,8 @@ def compare_walks(db_path: Path, history: Played) -> None:
     table = db_path.with_name("matches.csv")
     as_frame(history).to_csv(table, index=False)
     options = f"evaluate --model dixon-coles --league E0 --from {FIRST} --to {LAST} --json"
-    ours, output = min(process("bot", "--db", db_path, *options.split()) for _ in range(3))
-    theirs, other = process("benchmarks.teams_peer", table, FIRST, LAST)
+    ours, _, _, output = min(run_module("bot", "--db", db_path, *options.split()) for _ in range(3))
+    theirs, _, _, other = run_module("benchmarks.teams_peer", table, FIRST, LAST)
     scores = json.loads(output)["models"]["dixon-coles"], json.loads(other)
     cells = (f"{each['rps']:.4f} on {each['priced']:,}" for each in scores)
     say()
@@ -153,7 +144,7 @@ def main() -> None:
     given = parser.parse_args()
     with TemporaryDirectory() as folder, threadpool_limits(1):
         db_path = Path(folder, "england.db")
-        process(
+        run_module(
             "bot", "--db", db_path, "import", *given.data.glob("football-data/mmz4281/*/E?.csv")
         )
         history = premier_league(db_path)
