@@ -67,7 +67,8 @@ def parse_odds(
 ) -> Fetched:
     """Sightings from a list of events, one event or a historical snapshot, as bytes or as JSON.
 
-    A match that has begun is passed over. Without `league`, each event's sport gives it.
+    A match that has begun, or is another league's, is passed over. Without `league`, each event's
+    sport gives it.
     """
     if isinstance(document, bytes):
         document = parse_json(document)
@@ -77,7 +78,8 @@ def parse_odds(
 
     def read(item: Any) -> Sighting | None:
         event = Event.model_validate(item)
-        if seen_at >= event.kickoff:
+        stray = league in ODDS_API and _LEAGUES.get(event.sport, league) != league
+        if stray or seen_at >= event.kickoff:
             return None
         sighting = _sighting(event, league or _league(event.sport), seen_at)
         cup = tournament or _TOURNAMENTS.get(event.sport)

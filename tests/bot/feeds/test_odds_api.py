@@ -123,9 +123,10 @@ def test_a_wrong_key_names_its_variable(site, feeds):
     assert (fault.kind, "ODDS_API_KEY" in str(fault)) == (Trouble.KEY, True)
 
 
-def test_an_extra_league_is_known_by_its_sport():
-    (match,) = parse_odds(odds_event(sport="soccer_brazil_campeonato"), SEEN).sightings
-    assert match.league == "BRA"
+def test_a_league_is_known_by_its_sport():
+    event = odds_event(sport="soccer_brazil_campeonato")
+    assert parse_odds(event, SEEN).sightings[0].league == "BRA"
+    assert parse_odds(event, SEEN, "E0").sightings == []
 
 
 def test_captured_refusal_for_lack_of_credits(site, feeds):
