@@ -35,13 +35,14 @@ _NUMBERS = {
 # Few of their combinations occur, so a bet's words travel as one text and are taken apart once.
 _WORDS = {
     "status": "bet.status",
-    "valued": "iif(clv IS NULL, '', 'yes')",
-    "basis": "coalesce(clv_basis, '')",
+    "valued": "clv IS NOT NULL",
+    "basis": "clv_basis",
     **{name: name for name in ("freshness", "market", "book", "league")},
 }
 _APART = "|"
 # One row. Row by row, each step would queue for the interpreter behind the daemon.
-_QUERY = f"""SELECT json_group_array({f" || '{_APART}' || ".join(_WORDS.values())}),
+_QUERY = f"""SELECT
+    json_group_array(printf('{_APART.join("%s" for _ in _WORDS)}', {", ".join(_WORDS.values())})),
     {", ".join(f"group_concat({sql})" for sql in _NUMBERS.values())}
 FROM standing_bets AS bet CROSS JOIN matches ON matches.id = match_id"""
 
@@ -73,7 +74,7 @@ def read_ledger(db: Database) -> Ledger:
     def having(name: str, word: str) -> Flags:
         return np.asarray(np.array([each == word for each in words[name]], bool)[kind])
 
-    void, valued = having("status", BetStatus.VOID), having("valued", "yes")
+    void, valued = having("status", BetStatus.VOID), having("valued", "1")
     shares = np.array([SHARES.get(each, (0, 0)) for each in words["status"]]).reshape(-1, 2)[kind]
     unsettled = void | having("status", BetStatus.OPEN)
     number["stake"] = number["stake"] / MINOR_UNITS

@@ -1,6 +1,6 @@
 """How figures are written, in the terminal and on pages. A missing one is a dash."""
 
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from fractions import Fraction
 from math import isnan
 from typing import Literal
@@ -54,4 +54,4 @@ def odds(decimal: float | None, style: OddsFormat = "decimal") -> str:
 
 def moment(at: int, zone: tzinfo | None, spec: str = "%Y-%m-%d %H:%M") -> str:
     """With no zone, the computer's own."""
-    return datetime.fromtimestamp(at, zone).strftime(spec)
+    return datetime.fromtimestamp(at, UTC).astimezone(zone).strftime(spec)

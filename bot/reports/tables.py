@@ -41,6 +41,7 @@ FIGURES: dict[str, Callable[[Figures], str]] = {
     "  stake-weighted": lambda f: clv_of(f, f.clv_weighted),
     "  summed": lambda f: formats.gain(f.clv_sum if f.clv_bets else None),
     "  bets with CLV": lambda f: f"{f.clv_bets:,}",
+    "  settled with no close": lambda f: f"{f.clv_missing:,}",
 }
 
 
@@ -87,20 +88,20 @@ def money_line(account: AccountReport) -> str:
 def slice_grid(by: str, slices: list[Slice]) -> Grid:
     rows = [
         [
-            *(each.name, f"{each.bets:,}", formats.money(each.stakes), formats.gain(each.profit)),
-            *(formats.signed(each.roi), formats.signed(each.clv)),
+            *(each.name, f"{each.bets:,}", formats.signed(each.clv), formats.signed(each.roi)),
+            *(formats.gain(each.profit), formats.money(each.stakes)),
         ]
         for each in slices
     ]
-    return Grid([by.capitalize(), "Bets", "Stakes", "Profit", "ROI", "CLV"], rows)
+    return Grid([by.capitalize(), "Bets", "CLV", "ROI", "Profit", "Stakes"], rows)
 
 
 def threshold_grid(account: AccountReport) -> Grid:
     rows = [
-        [formats.share(threshold), f"{bets:,}", formats.signed(roi), formats.signed(clv)]
+        [formats.share(threshold), f"{bets:,}", formats.signed(clv), formats.signed(roi)]
         for threshold, bets, roi, clv in account.thresholds.steps
     ]
-    return Grid(["Edge above", "Bets", "ROI", "CLV"], rows)
+    return Grid(["Edge above", "Bets", "CLV", "ROI"], rows)
 
 
 def threshold_warning(account: AccountReport) -> str:
@@ -124,6 +125,8 @@ def footnotes(report: Report) -> Iterator[str]:
         yield PROVISIONAL
     if any(figures.clv_not_applicable for figures in shown):
         yield "CLV does not apply (n/a) to a bet that was filled at the closing price."
+    if missing := sum(account.figures.clv_missing for account in report.accounts):
+        yield f"Settled bets with no closing price: {missing:,}. They count in no CLV or verdict."
     if any(account.unverified for account in report.accounts):
         yield "Fills of unverified freshness count in the bankroll and in no other figure."
     yield (

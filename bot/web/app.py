@@ -30,7 +30,7 @@ def performance(site: Site, db: Database, request: Request) -> Response:
 
 VIEWS: dict[str, View] = {
     "/": today.page,
-    "/match/{id:int}": match.page,
+    "/match/{id}": match.page,
     "/performance": performance,
     "/bets": bets.page,
     "/bets.csv": bets.download,

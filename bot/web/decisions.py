@@ -11,6 +11,7 @@ from bot.reports.records import track_records
 from storage.database import Database
 from storage.history.horizon import Horizon
 from storage.history.matches import Match, scores, standing
+from storage.journal import Pass
 from strategies.markets import describe
 from strategies.vocabulary.observations import Status
 from strategies.vocabulary.times import LINEUP_LEAD
@@ -25,7 +26,7 @@ class Decision:
     made_at: int = 0
     outcome: tuple[float, float, float] | None = None
     detail: dict[str, Any] = field(default_factory=dict)
-    passes: list[tuple[str, str]] = field(default_factory=list)  # reason and detail, latest first
+    passes: list[Pass] = field(default_factory=list)  # the latest first
     bets: list[BetRow] = field(default_factory=list)
 
     @property
@@ -36,7 +37,8 @@ class Decision:
     @property
     def calls(self) -> list[dict[str, Any]]:
         """Its bets, or else the offer that came nearest to being one."""
-        return [bet._asdict() | {"book": bet.bookmaker} for bet in self.bets] or self.offers[:1]
+        bets = [bet._asdict() | {"book": bet.bookmaker, "at": bet.placed_at} for bet in self.bets]
+        return bets or [offer | {"at": self.made_at} for offer in self.offers[:1]]
 
 
 @dataclass
@@ -58,7 +60,9 @@ class Fixture:
         """The accounts with no offer to weigh, by their reason."""
         found = defaultdict(list)
         for each in (decision for decision in self.decisions if not decision.calls):
-            found[each.passes[0][0] if each.passes else "no price on offer"].append(each.account)
+            found[each.passes[0].reason if each.passes else "no price on offer"].append(
+                each.account
+            )
         return found
 
     def state(self, now: int) -> str:
@@ -103,11 +107,9 @@ def _decisions(db: Database, ids: Sequence[int]) -> dict[int, list[Decision]]:
     ):
         view = of(match, account)
         view.made_at, view.outcome, view.detail = made_at, tuple(outcome), json.loads(detail)
-    for match, account, reason, detail in db.execute(
-        f"SELECT match_id, account_id, reason, detail FROM passes WHERE {_WANTED} ORDER BY at DESC",
-        wanted,
-    ):
-        of(match, account).passes.append((reason, detail))
+    passes = f"SELECT {', '.join(Pass._fields)} FROM passes WHERE {_WANTED} ORDER BY at DESC"
+    for each in map(Pass._make, db.execute(passes, wanted)):
+        of(each.match_id, each.account_id).passes.append(each)
     for bet in each_bet(db, BetFilter(matches=tuple(ids))):
         of(bet.match_id, bet.track_record).bets.append(bet)
     by_match = defaultdict(list)

@@ -13,13 +13,15 @@ from bot.reports import formats
 from bot.reports.charts import bars
 from bot.web.decisions import Fixture, fixtures
 from bot.web.prices import price_charts
+from bot.web.queries import whole_number
 from bot.web.site import Site
 from storage.database import Database
 from strategies.vocabulary.errors import DataError
 
 
 def page(site: Site, db: Database, request: Request) -> Response:
-    found = fixtures(db, [request.path_params["id"]])
+    match_id = whole_number(request.path_params["id"])
+    found = fixtures(db, [match_id]) if match_id else []
     if not found:
         raise HTTPException(404, "There is no such match.")
     fixture = found[0]

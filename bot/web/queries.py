@@ -13,11 +13,14 @@ def asked(request: Request, *names: str) -> dict[str, str]:
     return {name: text for name in names if (text := request.query_params.get(name, "").strip())}
 
 
+def whole_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 16 else None
+
+
 def page_number(request: Request) -> int:
-    text = request.query_params.get("page", "1")
-    if not (text.isdecimal() and len(text) < 10 and int(text)):
+    if not (number := whole_number(request.query_params.get("page") or "1")):
         raise ConfigError("The page must be a whole number, from 1.")
-    return int(text)
+    return number
 
 
 def day(text: str | None) -> date | None:

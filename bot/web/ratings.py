@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager
+from functools import partial
 from threading import Lock, Thread
 from typing import NamedTuple
 
@@ -10,9 +11,10 @@ from bot.config.settings import Config
 from bot.players.records import Records, fresh_day, latest_source, load_records
 from bot.players.tables import Leader, leaders
 from bot.reports.records import track_records
+from bot.web.latest import Latest
 from storage.database import Database
 from strategies.vocabulary.errors import DataError
-from strategies.vocabulary.times import DAY
+from strategies.vocabulary.times import DAY, day_start
 
 PATIENCE_SECONDS = 0.03
 KEPT = 3
@@ -30,13 +32,16 @@ class Ratings:
     ) -> None:
         self._config, self._reading = config, reading
         self._loads: dict[tuple[str, int, int], Future[Rated]] = {}
+        self._chosen = Latest[tuple[str, int]]()
         self._lock, self._turn = Lock(), Lock()
 
     def at(
         self, db: Database, moment: int, leagues: Sequence[str] = (), source: str | None = None
     ) -> Rated | None:
         """As they stood then, or None while they load. A DataError says why there are none."""
-        source, last = self._source(db, moment, leagues, source)
+        (boxes,) = db.execute("SELECT count(*) FROM box_scores").fetchone()
+        asked = (day_start(moment), tuple(leagues), source, boxes, len(track_records(db)))
+        source, last = self._chosen.get(asked, partial(self._source, db, moment, leagues, source))
         day = fresh_day(moment, last)
         (taught,) = db.execute(
             "SELECT count(*) FROM box_scores WHERE seen_at < ?", [day]

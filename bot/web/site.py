@@ -1,11 +1,10 @@
 """What all pages share: read-only connections, the templates, and what is slow to work out."""
 
 import sqlite3
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from threading import Lock
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from starlette.responses import HTMLResponse
 
@@ -15,31 +14,16 @@ from bot.reports.figures import Report, build_report
 from bot.reports.records import notices
 from bot.reports.rendering import allowing, asset, environment
 from bot.reports.tables import PROVISIONAL
+from bot.web.latest import Latest
 from bot.web.ratings import Ratings
 from storage.database import Database, reading
 from storage.journal import labels
 from strategies.vocabulary.leagues import league_of
 from strategies.vocabulary.times import MINUTE
 
-T = TypeVar("T")
 _WAIT_SECONDS = 5
 _LEDGER_STAMP = """SELECT (SELECT max(id) FROM entries), (SELECT count(closed_at) FROM accounts),
     (SELECT max(id) FROM accounts), count(*), total(clv) FROM closing_values"""
-
-
-class Latest(Generic[T]):
-    """One value, kept until its stamp changes. Pages that ask together work it out once."""
-
-    def __init__(self) -> None:
-        self._lock = Lock()
-        self._kept: dict[Hashable, T] = {}
-
-    def get(self, stamp: Hashable, make: Callable[[], T]) -> T:
-        with self._lock:
-            if stamp not in self._kept:
-                self._kept.clear()
-                self._kept[stamp] = make()
-            return self._kept[stamp]
 
 
 class Site:

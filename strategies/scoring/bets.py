@@ -66,6 +66,7 @@ class Figures:
     clv_sum: float
     clv_provisional: int
     clv_not_applicable: int
+    clv_missing: int  # settled, with no closing price
 
 
 def figures(bets: Bets) -> Figures:
@@ -93,6 +94,7 @@ def figures(bets: Bets) -> Figures:
         clv_sum=float(clv.sum()),
         clv_provisional=int((bets.provisional & valued).sum()),
         clv_not_applicable=int(bets.at_close.sum()),
+        clv_missing=int((settled & ~valued & ~bets.at_close).sum()),
     )
 
 

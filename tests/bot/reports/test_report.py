@@ -4,6 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from bot.reports.figures import build_report
+from bot.reports.tables import footnotes
 from bot.reports.terminal import print_report
 from storage import journal, ledger
 from storage.sandbox import sandbox
@@ -42,6 +43,8 @@ def test_each_figure_is_what_a_pencil_gives(db, books):
     assert figures.hit_rate == pytest.approx(2 / 3)
     assert figures.paper_sharpe == pytest.approx(-0.125 / statistics.stdev([1.5, -1, 0.75, 0]) * 2)
     assert (figures.clv_bets, figures.clv) == (3, pytest.approx(0.03))
+    assert figures.clv_missing == 1
+    assert "no closing price: 1." in " ".join(footnotes(build_report(db)))
     assert figures.clv_weighted == pytest.approx((1 - 0.6 + 0.1) / 50)
     assert (figures.expected_profit, figures.expected_at_close) == pytest.approx((6, 0.5))
     assert found.max_drawdown == pytest.approx(30 / 1015)

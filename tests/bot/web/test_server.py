@@ -2,6 +2,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 
 import httpx
@@ -50,7 +51,7 @@ def test_today_shows_each_bet_or_the_reason_for_passing(db, visit):
         books.open("early"),
         books.open("flat"),
     )
-    books.bet(lineup.account, match=match)
+    books.bet(lineup.account, match=match, freshness="unverified")
     books.bet(lineup.control, match=match, selection="away")
     offer = {"market": "1x2", "selection": "draw", "line": 0, "book": "bwin", "odds": 3.5}
     with writing(db):
@@ -63,8 +64,9 @@ def test_today_shows_each_bet_or_the_reason_for_passing(db, visit):
         journal.note_passes(db, [journal.Pass(match, a.account, why, at) for a, why, at in reasons])
     today = text_of(visit(timezone="America/New_York", odds_format="american").get("/"))
     assert "Sat 24 Aug 10:00" in today
-    assert "lineupArsenal Ours +127 Best +150 bet365 Edge +10.0% Bet 10.00" in today
-    assert "earlyDraw Ours +300 Best +250 bwin Edge -12.5% Pass: no edge" in today
+    assert "lineupArsenal Ours +127 Best +150 bet365 Edge +10.0% As of 09:00 Staked 10.00" in today
+    assert "Staked 10.00 unverified" in today
+    assert "earlyDraw Ours +300 Best +250 bwin Edge -12.5% As of 09:30 Pass: no edge" in today
     assert "flat: no lineups" in today
     assert "lineupChelsea" not in today
     assert "Not running" in today
@@ -103,6 +105,10 @@ def test_a_page_follows_the_ledger_and_waits_for_no_writer(db, visit):
     assert len(client.get("/bets.json", params={"status": "lost"}).json()) == 1
 
 
+def test_today_names_the_computer_s_own_zone(visit):
+    assert time.strftime("%H:%M %Z", time.localtime(NOW)) in text_of(visit().get("/"))
+
+
 def test_pages_cannot_write(db, tmp_path, visit):
     assert visit().post("/bets").status_code == 405
     site = Site(tmp_path / "test.db", Config(), lambda: NOW)
@@ -119,7 +125,7 @@ def test_a_wrong_address_gets_a_plain_message(visit):
     client = visit()
     for path, code, words in (
         ("/match/7", 404, "no such match"),
-        (f"/match/{10**30}", 404, "no such match"),
+        (f"/match/{'9' * 5000}", 404, "no such match"),
         ("/nowhere", 404, "Not Found"),
         ("/bets?page=0", 400, "whole number"),
         ("/bets?page=999999999", 200, "Previous"),
