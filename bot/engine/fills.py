@@ -113,9 +113,8 @@ class Fills:
             return Freshness.VERIFIED
         # With no timestamp, only a change shows that the book has looked at the match since.
         db, horizon, ids, _ = self._board.slots
-        moved = news_at and has_moved(
-            db, int(ids[row]), fill.offer.market, fill.book, news_at, horizon
-        )
+        key = int(ids[row]), fill.offer.market, fill.book, fill.offer.line
+        moved = news_at and has_moved(db, key, news_at, horizon)
         return Freshness.VERIFIED if moved else Freshness.UNVERIFIED
 
     def _fresh(self, now: int) -> Flags:

@@ -79,17 +79,16 @@ def first_priced(db: Database, ids: Ints, horizon: Horizon) -> dict[int, int]:
     return dict(rows)
 
 
-def has_moved(
-    db: Database, match: int, market: str, book: str, since: int, horizon: Horizon
-) -> bool:
-    """Whether a book's readings from a given time on differ among themselves."""
-    (readings,) = db.conn.execute(
-        f"""SELECT count(DISTINCT json_array(line, odds_1, odds_2, odds_3)) FROM quotes AS q
-            WHERE match_id = :match AND market = :market AND book = :book AND stage = 0
-              AND priced_at IS NULL AND seen_at >= :since AND {visible("q")}""",
-        horizon.over((), match=match, market=str(market), book=book, since=since),
+def has_moved(db: Database, key: tuple[int, str, str, float], since: int, horizon: Horizon) -> bool:
+    """Whether a price, by match, market, book and line, has changed between readings `since`."""
+    (moved,) = db.conn.execute(
+        f"""SELECT min(odds_1) < max(odds_1) OR min(odds_2) < max(odds_2)
+                   OR min(odds_3) < max(odds_3)
+            FROM quotes AS q WHERE (match_id, market, book, line) = (:match, :market, :book, :line)
+              AND stage = 0 AND priced_at IS NULL AND seen_at >= :since AND {visible("q")}""",
+        horizon.over((), match=key[0], market=key[1], book=key[2], line=key[3], since=since),
     ).fetchone()
-    return bool(readings > 1)
+    return bool(moved)
 
 
 def _current_lines(rows: NDArray[Any]) -> NDArray[Any]:

@@ -54,6 +54,11 @@ def test_with_no_timestamp_only_a_change_since_the_lineups_shows_freshness(db, r
     assert [bet["freshness"] for bet in day.prices(age=None).bets] == [freshness]
 
 
+def test_a_price_that_comes_back_from_suspension_unchanged_has_not_moved(db):
+    day = Matchday(db).lineups().prices(NEWS + 1, best=(2.2, None, None), age=None)
+    assert [bet["freshness"] for bet in day.prices(age=None).bets] == ["unverified"]
+
+
 def test_a_price_that_was_not_read_again_is_not_filled(db):
     day = Matchday(db).lineups().prices(best=(1.98, 3.7, 3.7))
     moved = (Quote(book, Market.MATCH_ODDS, 0.0, (1.75, 4.4, 4.9)) for book in "abc")
