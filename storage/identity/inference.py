@@ -1,6 +1,6 @@
 """Working out which known team a strange name means, from the name and from its fixtures."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from storage.identity.calendar import Calendar, Meeting, Presence, Spelling
@@ -10,6 +10,9 @@ from storage.identity.words import squeezed
 from strategies.vocabulary.times import HOUR
 
 Roster = dict[int, list[Spelling]]
+
+# One shared fixture may be a slip. Two clubs never share this many, whatever their names say.
+_CONCLUSIVE = 3
 
 
 class Inference:
@@ -109,31 +112,31 @@ class Inference:
 
     def _by_fixture(self, stranger: Spelling) -> int | None:
         """A team plays once a day, so whoever meets the same opponent then is that team."""
-        teams = set()
+        teams: Counter[object] = Counter()
         for meeting in self._meetings[stranger]:
             opponent = self._opponent(meeting, stranger)
             if isinstance(opponent, int):
                 side = 2 if meeting.home == stranger else 3
                 days = self._calendar.on_the_day(opponent, meeting)
-                teams |= {day[side] for day in days if day[side] in self._roster} - {opponent}
-        if len(teams) != 1 or not isinstance(team := teams.pop(), int):
+                teams.update({day[side] for day in days if day[side] in self._roster} - {opponent})
+        if len(teams) != 1 or not isinstance(team := next(iter(teams)), int):
             return None
         if self._own_names(stranger, team) and not self.resembles(stranger, team):
             return None
         best = self._best_fits(stranger)
         if team not in best and any(self._is_plainly(stranger, other) for other in best):
             return None
-        return team if self._may_be(stranger, team) else None
+        return team if self._may_be(stranger, team, proven=teams[team] >= _CONCLUSIVE) else None
 
     def _is_plainly(self, stranger: Spelling, team: int) -> bool:
         here = self._calendar.presence(team, self._occasion(stranger)) == Presence.HERE_NOW
         return here and self._fit(stranger, team).grade >= Grade.SAME
 
-    def _may_be(self, stranger: Spelling, team: int) -> bool:
+    def _may_be(self, stranger: Spelling, team: int, *, proven: bool = False) -> bool:
         """Whether nothing that is known rules it out."""
         grade, own = self._fit(stranger, team).grade, self._own_names(stranger, team)
         other_id = any(each.key and stranger.key not in ("", each.key) for each in own)
-        if grade == Grade.RIVAL or other_id:
+        if (grade == Grade.RIVAL and not proven) or other_id:
             return False
         only_own = len(own) == len(self._names(team)) and stranger.source not in AUTHORITIES
         if only_own and grade < Grade.IDENTICAL:

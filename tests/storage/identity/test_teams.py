@@ -86,6 +86,17 @@ def test_not_even_the_fixture_makes_one_club_of_two(db, known, other):
     assert (fixtures(db), db["lineups"].count) == ([(known, "Lyon")], 0)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_run_of_shared_fixtures_outweighs_names_that_seem_to_differ(db, order):
+    files = [
+        rounds(names={"Hull": "St. Gilloise"}),
+        rounds("espn", {"Hull": "Union Gilloise"}, lineup=lineup()),
+    ]
+    for sightings in files[::order]:
+        store(db, *sightings)
+    assert (db["teams"].count, db["matches"].count, db["lineups"].count) == (12, 18, 18)
+
+
 def test_a_team_that_is_playing_someone_else_is_not_the_one(db):
     store(
         db,
