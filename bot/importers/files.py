@@ -19,6 +19,10 @@ MEGABYTE = 2**20
 LARGEST_FILE = 128 * MEGABYTE  # after decompression
 
 
+class TooLargeError(DataError):
+    pass
+
+
 class Fault(NamedTuple):
     file: str
     line: int | None
@@ -103,7 +107,9 @@ def read_limited(stream: IO[bytes] | gzip.GzipFile) -> bytes:
 
 def _check_size(size: int) -> None:
     if size > LARGEST_FILE:
-        raise DataError(f"It holds more than {LARGEST_FILE // MEGABYTE} MB. Split it into several.")
+        raise TooLargeError(
+            f"It holds more than {LARGEST_FILE // MEGABYTE} MB. Split it into several."
+        )
 
 
 def _gunzipped(data: bytes) -> bytes:

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from bot.importers.files import MEGABYTE, File, read_limited
+from bot.importers.files import LARGEST_FILE, MEGABYTE, File, TooLargeError, read_limited
 from strategies.vocabulary.errors import DataError
 
 DEEPEST_FOLDER = 16
@@ -45,20 +45,41 @@ def entries(path: Path, named: bool) -> Iterator[Entry]:
         raise DataError(f"The folder cannot be listed, or is over {DEEPEST_FOLDER} folders deep.")
     if not path.is_file():
         raise DataError("There is no such file or folder.")
-    if not _ARCHIVE.search(path.name):
+    if _ARCHIVE.search(path.name):
+        yield from _Archive(path).entries()
+    else:
         yield Entry(str(path), partial(File.open, path), named)
-        return
-    total = 0
-    try:
-        for place, (name, size, stream) in enumerate(_members(path)):
-            total += size
-            if total > LARGEST_ARCHIVE or place >= MOST_MEMBERS:
-                limits = f"{LARGEST_ARCHIVE // MEGABYTE:,} MB or {MOST_MEMBERS:,} files"
-                raise DataError(f"The archive holds more than {limits}. Unpack it first.")
-            if stream and not _is_hidden(Path(name).name):
-                yield Entry(f"{path}/{name}", partial(_read, f"{path}/{name}", stream), False)
-    except _DAMAGE as error:
-        raise _damaged(error) from None
+
+
+class _Archive:
+    """Counts what its files come to, for they may be compressed again inside it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._total = path, 0
+
+    def entries(self) -> Iterator[Entry]:
+        try:
+            for place, (name, size, stream) in enumerate(_members(self._path)):
+                self._total += size
+                if self._total > LARGEST_ARCHIVE or place >= MOST_MEMBERS:
+                    limits = f"{LARGEST_ARCHIVE // MEGABYTE:,} MB or {MOST_MEMBERS:,} files"
+                    raise DataError(f"The archive holds more than {limits}. Unpack it first.")
+                if stream and not _is_hidden(Path(name).name):
+                    shown = f"{self._path}/{name}"
+                    yield Entry(shown, partial(self._read, shown, size, stream), False)
+        except _DAMAGE as error:
+            raise _damaged(error) from None
+
+    def _read(self, name: str, size: int, stream: IO[bytes]) -> File:
+        try:
+            file = File(name, read_limited(stream))
+        except TooLargeError:
+            self._total += max(LARGEST_FILE - size, 0)
+            raise
+        except _DAMAGE as error:
+            raise _damaged(error) from None
+        self._total += len(file.data) - size
+        return file
 
 
 def _walk(folder: Path, depth: int, visited: set[Path]) -> Iterator[Path]:
@@ -91,13 +112,6 @@ def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
                     member.size,
                     tarred.extractfile(member) if member.isreg() else None,
                 )
-
-
-def _read(name: str, stream: IO[bytes]) -> File:
-    try:
-        return File(name, read_limited(stream))
-    except _DAMAGE as error:
-        raise _damaged(error) from None
 
 
 def _damaged(error: Exception) -> DataError:

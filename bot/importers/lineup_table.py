@@ -5,12 +5,15 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from bot.importers.cells import count, flag, name, number
 from bot.importers.files import File
 from bot.importers.intake import Intake
 from bot.importers.tables import Table
 from storage.identity.competitions import league_code
 from storage.identity.words import squeezed
+from strategies.players.figures import impossible
 from strategies.players.positions import formation_name, position_of
 from strategies.vocabulary.errors import DataError
 from strategies.vocabulary.observations import (
@@ -58,6 +61,7 @@ def load(file: File, into: Intake) -> None:
     for table in _tables(file):
         if missing := [column for column in _MATCH if table.index(column) is None]:
             raise DataError(f"A lineup table needs these columns too: {', '.join(missing)}.")
+        _blank_impossible(file, table)
         matches = _rows_by_match(file, table)
         if table.rows and not matches:
             fault = file.left_out[0]
@@ -68,6 +72,16 @@ def load(file: File, into: Intake) -> None:
 
 def _tables(file: File) -> list[Table]:
     return file.tables("side", "player|player_id", "starter")
+
+
+def _blank_impossible(file: File, table: Table) -> None:
+    for column in BOX_SCORE:
+        if (place := table.index(column)) is not None:
+            values = np.array([number(cells[place]) for _, cells in table.rows], float)
+            for at in np.flatnonzero(impossible(column, values)):
+                line, cells = table.rows[at]
+                file.drop(line, f"{column} is {cells[place]!r}, which is off the scale")
+                cells[place] = ""
 
 
 def _rows_by_match(file: File, table: Table) -> dict[_Match, list[_Row]]:

@@ -9,9 +9,10 @@ import pandas as pd
 from strategies.frames.columns import SIDES, Columns
 from strategies.frames.matches import Names
 from strategies.players import house
+from strategies.players.figures import impossible
 from strategies.players.positions import formation_name, position_of
 from strategies.vocabulary.errors import DataError
-from strategies.vocabulary.tables import NOBODY, SQUAD, STARTERS, Fixtures, Ints, Played
+from strategies.vocabulary.tables import NOBODY, SQUAD, STARTERS, Fixtures, Floats, Ints, Played
 
 AnyMatches = TypeVar("AnyMatches", bound=Fixtures)
 
@@ -36,14 +37,19 @@ def with_lineups(
         "bench_complete": sheets.laid_out(rows.flags("bench_complete"), False)[:, 0, 0],
     }
     if isinstance(matches, Played):
-        columns["minutes"] = sheets.laid_out(rows.numbers("minutes"), np.nan)
-        columns["ratings"] = sheets.laid_out(rows.numbers("rating"), np.nan)
+        columns["minutes"] = sheets.laid_out(_figures(rows, "minutes"), np.nan)
+        columns["ratings"] = sheets.laid_out(_figures(rows, "rating"), np.nan)
         if np.isnan(columns["ratings"]).all():
             if np.isnan(columns["minutes"]).all():
                 raise DataError("lineups has no rating, nor minutes to work one out from. Add one.")
-            box = {name: sheets.laid_out(rows.numbers(name), np.nan) for name in house.STATISTICS}
+            box = {name: sheets.laid_out(_figures(rows, name), np.nan) for name in house.STATISTICS}
             columns["ratings"] = house.house_rating(box, columns["positions"], matches.goals)
     return replace(matches, **columns)
+
+
+def _figures(rows: Columns, column: str) -> Floats:
+    values = rows.numbers(column)
+    return np.where(impossible(column, values), np.nan, values)
 
 
 class _Sheets:

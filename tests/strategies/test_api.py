@@ -154,6 +154,16 @@ def real_frames():
     return results[:-30], results[-30:], lineups
 
 
+def test_a_rating_off_the_scale_counts_as_missing(real_frames):
+    results, fixtures, lineups = real_frames
+    slip = lineups.player == "Bukayo Saka"
+    wild, blank = (
+        strategies.fit("skellam-adj", results, lineups.assign(rating=lineups.rating.mask(slip, x)))
+        for x in (71, np.nan)
+    )
+    assert wild.forecast(fixtures).equals(blank.forecast(fixtures))
+
+
 @pytest.mark.parametrize(
     "name", [name for name, place in MODELS.items() if "classifiers" not in place] + ["knn"]
 )

@@ -84,6 +84,16 @@ def test_archives_are_read_in_place_up_to_a_limit(db, folder, tmp_path, monkeypa
     assert "cannot be read" in imported(db, tmp_path, path.read_bytes()[:40], name).failed[0].reason
 
 
+@pytest.mark.parametrize("size", [900_000, 3_000_000])
+def test_files_compressed_inside_an_archive_count_in_full(db, tmp_path, monkeypatch, size):
+    monkeypatch.setattr(files, "LARGEST_FILE", files.MEGABYTE)
+    monkeypatch.setattr(folders, "LARGEST_ARCHIVE", files.MEGABYTE)
+    with zipfile.ZipFile(tmp_path / "data.zip", "w") as archive:
+        for number in range(5):
+            archive.writestr(f"{number}.csv.gz", gzip.compress(b"0\n" * (size // 2)))
+    assert "Unpack it first" in import_paths(db, [tmp_path / "data.zip"], NOW).failed[-1].reason
+
+
 def test_folders_that_loop_or_go_too_deep_stop_nothing(db, folder):
     (folder / "loop").symlink_to(folder, target_is_directory=True)
     folder.joinpath(*"x" * 20).mkdir(parents=True)

@@ -48,6 +48,19 @@ def test_a_bad_row_costs_the_lineup_and_says_so(db, tmp_path):
     assert reasons(summary.dropped) == [(2, "no lineup: the home side has 10 starters")]
 
 
+@pytest.mark.parametrize("figures", ["90,65", "90,0", "90,-6.5", "-90,6.5", "9000,6.5"])
+def test_an_impossible_figure_is_dropped_by_itself(db, tmp_path, figures):
+    summary = imported(db, tmp_path, lineup_table().replace("90,6.5", figures, 1))
+    assert [(line, "off the scale" in why) for line, why in reasons(summary.dropped)] == [(2, True)]
+    query = "SELECT count(*), avg(minutes), avg(rating) FROM performances"
+    assert rows(db, query) == [(22, 90, 6.5)]
+
+
+def test_a_source_may_rate_out_of_a_hundred(db, tmp_path):
+    assert imported(db, tmp_path, lineup_table().replace("6.5", "65")).dropped == []
+    assert column(db, "SELECT avg(rating) FROM performances") == [65]
+
+
 def test_a_missing_column_is_named(db, tmp_path):
     (fault,) = imported(db, tmp_path, lineup_table().replace("source,", "origin,")).failed
     assert fault.reason == "A lineup table needs these columns too: source."
