@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,6 +17,13 @@ def _iso_date(text: str) -> date:
     if not 1850 <= day.year <= 2200:
         raise typer.BadParameter(f"{text!r} is not between 1850 and 2200.")
     return day
+
+
+def _in_a_folder(path: Path | None) -> Path | None:
+    """Checked now, rather than after the minutes of work that the file is for."""
+    if path and not path.parent.is_dir():
+        raise typer.BadParameter(f"There is no folder {path.parent}. Make it, or name another.")
+    return path
 
 
 def date_option(flag: str, help: str) -> Any:
@@ -34,6 +42,19 @@ Lineups = Annotated[
         help="Whose lineups and ratings to use. SOURCE+house takes the house rating; or none.",
     ),
 ]
+Seed = Annotated[
+    int, typer.Option(min=0, metavar="N", help="The same seed gives the same figures.")
+]
+Html = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", dir_okay=False, callback=_in_a_folder, help="Also write one HTML page."
+    ),
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Processes. By default, one to a core.")
+]
+Dask = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
 
 
 def listed(text: str) -> tuple[str, ...]:

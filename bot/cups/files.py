@@ -59,6 +59,8 @@ def parse(text: str, origin: str) -> Tournament:
         return TypeAdapter(Tournament).validate_python(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         problem = f"It is not TOML: {error}."
+    except RecursionError:
+        problem = "It is nested too deeply."
     except ValidationError as error:
         first = error.errors()[0]
         unknown = first["type"] == "unexpected_keyword_argument"

@@ -34,7 +34,12 @@ def find_player(
         return _only(records, text, found)
     near = _near(words, names)
     cure = f"Did you mean {_listed(records, near)}?" if near else "Check the spelling."
-    raise DataError(f"There is no player {text!r} {where or f'rated by {records.source}'}. {cure}")
+    if where:
+        raise DataError(f"There is no player {text!r} {where}. {cure} `price` lists the elevens.")
+    raise DataError(
+        f"There is no player {text!r} rated by {records.source}. {cure} "
+        "If he plays in another league, try other --lineups."
+    )
 
 
 def _words(name: str) -> list[str]:

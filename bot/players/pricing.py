@@ -5,16 +5,17 @@ from datetime import date
 from typing import NamedTuple
 
 import numpy as np
-from storage.identity.lookup import Team, find_team
 
 from bot.config.settings import Config
 from bot.engine.models import configured_model
 from bot.engine.occasion import occasion
+from bot.engine.sources import NO_LINEUPS
 from bot.players import what_if
 from bot.players.explanation import Explanation, explain, stored_fixture
 from bot.players.records import MODEL, Records, fresh_day, latest_source, read_records
 from bot.players.what_if import Season, WhatIf
 from storage.database import Database, reading
+from storage.identity.lookup import Team, find_team
 from storage.journal import labels
 from storage.players import last_lineup, last_match, next_meeting
 from strategies.forecast import DIFFERENCES, Forecasts
@@ -77,6 +78,7 @@ def price(db: Database, config: Config, question: Question, now: int) -> Price:
         league, other_league, latest = _standing(db, home, away, now)
         meeting = next_meeting(db, home.id, away.id, day_start(now), now + FIXTURE_LEAD)
         rated = question.lineups or question.changes or last_lineup(db, day_start(now), [league])
+        rated = rated and question.lineups != NO_LINEUPS
         name = question.model or (MODEL if rated else WITHOUT_LINEUPS)
         model, source = configured_model(config, name), None
         if model.uses_lineups and (rated or not model.uses_odds):

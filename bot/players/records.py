@@ -7,7 +7,7 @@ from functools import cached_property
 from bot.config.settings import Config
 from bot.engine.lessons import load_played
 from bot.engine.models import configured_model
-from bot.engine.sources import RatingSource, choose_lineups
+from bot.engine.sources import NO_LINEUPS, RatingSource, choose_lineups
 from storage.database import Database, reading
 from storage.history.matches import stored_periods, team_names
 from storage.players import last_lineup, rated_sources, source_players
@@ -17,7 +17,7 @@ from strategies.players.elevens import RecentElevens
 from strategies.players.models import PlayerModel
 from strategies.players.ratings import YEAR, PlayerRatings, Snapshot
 from strategies.players.weighting import PUBLISHED, TUNED, Weighting
-from strategies.vocabulary.errors import DataError
+from strategies.vocabulary.errors import ConfigError, DataError
 from strategies.vocabulary.tables import Played
 from strategies.vocabulary.times import DAY, FOREVER, day_start
 
@@ -89,12 +89,13 @@ def load_records(
     leagues: Sequence[str] = (),
     *,
     published: bool = False,
+    whole: bool = True,
 ) -> Records:
-    """All that a source has rated. Without one named, the best for these leagues is taken."""
+    """All that a source has rated, or as much as still counts. The default is the best source."""
     with reading(db):
         source, last = latest_source(db, now, leagues, lineups)
         model = configured_model(config, MODEL, **(asdict(PUBLISHED) if published else {}))
-        records = read_records(db, config, model, (), source, fresh_day(now, last), whole=True)
+        records = read_records(db, config, model, (), source, fresh_day(now, last), whole=whole)
     if not len(records.appearances):
         raise DataError(f"{source} has lineups, but no ratings or box scores. Import or sync some.")
     return records
@@ -125,6 +126,8 @@ def latest_source(
     db: Database, now: int, leagues: Sequence[str], wanted: str | None
 ) -> tuple[str, int]:
     """The source wanted, or else the best in the last year of lineups, and its last kick-off."""
+    if wanted == NO_LINEUPS:
+        raise ConfigError(f"This needs lineups. Name a source in place of --lineups {NO_LINEUPS}.")
     name = RatingSource.parse(wanted).name if wanted else None
     last = last_lineup(db, day_start(now), leagues, name)
     if last is None:

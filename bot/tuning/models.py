@@ -11,7 +11,6 @@ from bot.config.settings import Config
 from bot.engine.evaluation import evaluate, walk
 from bot.engine.lessons import load_played
 from bot.engine.models import configured_model
-from bot.engine.period import matches_in
 from bot.engine.sources import choose_lineups
 from bot.tuning.search import Search, Settings, search
 from bot.tuning.study import Study
@@ -45,8 +44,6 @@ def tune_model(
 ) -> ModelTuning:
     model = configured_model(config, name)
     stages = _stages(model, name, only)
-    for period in (study.validation, study.test):
-        matches_in(db, study.leagues, *period)
     start, end = span(*study.validation)
     if model.uses_lineups:
         study = replace(study, lineups=choose_lineups(db, study.leagues, start, end, study.lineups))

@@ -5,7 +5,11 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from strategies.vocabulary.errors import ConfigError
+from bot.engine.period import matches_in
+from storage.database import Database
+from storage.history.matches import between
+from strategies.vocabulary.errors import ConfigError, DataError
+from strategies.vocabulary.times import span
 
 
 class Period(NamedTuple):
@@ -24,6 +28,16 @@ class Study:
     lineups: str | None = None
     jobs: int | None = None
     dask: str | None = None
+
+    def check(self, db: Database) -> None:
+        """Before the search, so that its minutes are not spent for an empty test."""
+        matches_in(db, self.leagues, self.validation.first, self.test.last)
+        for name, period in (("validation", self.validation), ("test", self.test)):
+            if not between(db, self.leagues, *span(*period)):
+                raise DataError(
+                    f"The {name} period, {period.first} to {period.last}, has no match. "
+                    "Move --test-from, --from or --to."
+                )
 
 
 def periods(first: date, test_from: date | None, last: date) -> tuple[Period, Period]:

@@ -70,6 +70,8 @@ class Tournament:
     def __post_init__(self) -> None:
         if self.ends < self.starts:
             raise DataError("It ends before it starts. Check `starts` and `ends`.")
+        if not 1850 <= self.starts.year <= self.ends.year <= 2200:
+            raise DataError("`starts` and `ends` must be between 1850 and 2200.")
         self._check_teams()
         self._check_bracket()
         self._check_rounds()

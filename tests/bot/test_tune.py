@@ -128,6 +128,10 @@ def test_all_cores_print_the_same_lines_with_progress(folder, tuned):
         (("--model", "elo", "--only", "kk"), "cannot tune 'kk'"),
         (("--model", "pi", "--account", "mine"), "uses elo"),
         (("--model", "elo", "--test-from", "2016-01-01"), "in that order"),
+        (
+            ("--account", "mine", "--test-from", "2080-01-01", "--to", "2090-01-01"),
+            "The test period, ",
+        ),
         (("--account", "kelly", "--jobs", 1), "At no threshold"),
     ],
 )

@@ -5,9 +5,8 @@ from typing import Annotated
 import typer
 
 from bot.cli.context import opened
-from bot.cli.options import AsJson, Leagues, date_option, league_codes
+from bot.cli.options import AsJson, Dask, Html, Jobs, Leagues, Seed, date_option, league_codes
 from bot.cli.output import print_json, say
-from bot.cups.options import Dask, Html, Jobs, Seed
 
 commands = typer.Typer()
 

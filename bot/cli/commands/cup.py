@@ -4,9 +4,8 @@ from typing import Annotated
 import typer
 
 from bot.cli.context import opened
-from bot.cli.options import AsJson, date_option, listed
+from bot.cli.options import AsJson, Dask, Html, Jobs, Seed, date_option, listed
 from bot.cli.output import print_json, say
-from bot.cups.options import Dask, Html, Jobs, Seed
 
 commands = typer.Typer()
 cup = typer.Typer(no_args_is_help=True, help="Simulate a tournament, or study its draw.")

@@ -1,15 +1,14 @@
 import time
 from datetime import date
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bot.cli.context import opened
-from bot.cli.options import AsJson, First, Last, Leagues, Lineups, date_option, league_codes
+from bot.cli.options import AsJson, First, Html, Last, Leagues, Lineups, date_option, league_codes
 from bot.cli.output import print_json
-from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.errors import ConfigError, DataError
 from strategies.vocabulary.times import DAY, day_start, match_date, uk_time
 
 commands = typer.Typer()
@@ -47,9 +46,15 @@ def players(
     if (name is not None) + peak + strength > 1:
         raise ConfigError("Ask for one thing at a time: a name, --peak or --strength.")
     here, codes = opened(context), league_codes(leagues) if leagues else ()
+    whole = name is not None or peak or strength
     records = load_records(
-        here.db, here.config, _moment(as_of), lineups, codes, published=published
+        here.db, here.config, _moment(as_of), lineups, codes, published=published, whole=whole
     )
+    if absent := [code for code in codes if code not in records.played.league]:
+        raise DataError(
+            f"{records.source} has no ratings of {', '.join(absent)} for that time. "
+            "Check --league, or give other --lineups."
+        )
     found: dict[str, object]
     if name is not None:
         player = find_player(records, name)
@@ -120,9 +125,7 @@ def paper(
     configured: Annotated[
         bool, typer.Option("--configured", help="Use the config's settings, not the paper's.")
     ] = False,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write one page, with the figures.")
-    ] = None,
+    html: Html = None,
     as_json: AsJson = False,
 ) -> None:
     """Reproduce Holmes and McHale's tables and figures, testing on these dates."""

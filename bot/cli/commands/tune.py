@@ -5,7 +5,17 @@ import typer
 
 from bot.cli.commands.backtest import Fills
 from bot.cli.context import opened
-from bot.cli.options import AsJson, Last, Leagues, Lineups, date_option, league_codes, listed
+from bot.cli.options import (
+    AsJson,
+    Dask,
+    Jobs,
+    Last,
+    Leagues,
+    Lineups,
+    date_option,
+    league_codes,
+    listed,
+)
 from bot.cli.output import print_json, say
 from strategies.vocabulary.errors import ConfigError
 
@@ -30,12 +40,8 @@ def tune(
     ] = None,
     lineups: Lineups = None,
     fills: Annotated[Fills, typer.Option(help="As in a backtest.")] = Fills.ATTAINABLE,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Processes. By default, one to a core.")
-    ] = None,
-    dask: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Search on this Dask cluster.")
-    ] = None,
+    jobs: Jobs = None,
+    dask: Dask = None,
     as_json: AsJson = False,
 ) -> None:
     """Choose settings on a validation period, and score them once on a later one."""
@@ -55,6 +61,7 @@ def tune(
             raise ConfigError(f"The account {account} uses {uses}. Give --model {uses}, or none.")
     dates = periods(first, test_from, last)
     study = Study(here.db_path, league_codes(leagues), *dates, lineups, jobs, dask)
+    study.check(here.db)
 
     tuned = threshold = None
     if model:

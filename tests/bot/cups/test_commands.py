@@ -74,6 +74,19 @@ def test_json_and_the_page(folder, tmp_path):
     assert page.count('class="sunburst"') == 8
 
 
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [
+        ("--html", "no/such.html", "no folder"),
+        ("--html", ".", "directory"),
+        ("--jobs", 0, "--jobs"),
+    ],
+)
+def test_a_bad_option_is_refused_before_any_work(tmp_path, option, value, message):
+    line = ("--db", tmp_path / "empty.db", "cup", "draw", "wc2018", option, value)
+    assert message in teamsheet(*line, ok=False).stderr
+
+
 def test_the_terminal_shows_a_team_in_full(folder, capsys):
     simulation_views.show(simulated(folder / "after.db"), "Spain", matches=True)
     shown = capsys.readouterr().out
@@ -165,6 +178,8 @@ def test_with_no_history_it_says_what_to_import(tmp_path):
         ("hosts =", "host =", "host: No such key"),
         ("hosts =", "hosts", "not TOML"),
         ("2030-06-30", "2030-05-30", "ends before"),
+        ("2030-06-10", "0001-01-01", "between 1850 and 2200"),
+        pytest.param('["Peru"]', "[" * 5000, "nested too deeply", id="nested"),
         ('["Peru"]', '["Chile"]', "Chile is not one of its teams"),
         ('"Canada"', '"Fiji"', "entered 2 times"),
         ('"Canada"', '"Canadda"', "Did you mean Canada"),

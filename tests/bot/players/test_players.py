@@ -61,6 +61,8 @@ def test_names_are_matched_loosely(league, typed, found):
         ([""], "no player ''"),
         (["--lineups", "espn"], "one of invented"),
         (["--league", "D1"], "No finished match of D1"),
+        (["--league", "E0,SP2"], "no ratings of SP2"),
+        (["--lineups", "none"], "needs lineups"),
         (["--as-of", "2001-01-01"], "by that date"),
         (["Okafor", "--peak"], "one thing at a time"),
     ],

@@ -110,3 +110,7 @@ def test_a_wrong_question_gets_a_cure(league, arguments, message):
 def test_a_team_cannot_play_itself(league):
     with pytest.raises(ConfigError, match="two teams"):
         league("price", "Ashford", "ASHFORD")
+
+
+def test_with_lineups_switched_off_a_team_model_prices_it(league):
+    assert league.json(*MATCH, "--lineups", "none")["model"] == "dixon-coles"
