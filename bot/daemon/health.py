@@ -142,8 +142,9 @@ _COUNTS = {
     "teams": "SELECT count(*) FROM teams",
     "lineups": "SELECT count(DISTINCT match_id) FROM lineups",
     "bets": f"SELECT count(*) FROM {_OWN_BETS}",
+    # An open bet has only its stake's entry, which the index alone can tell.
     "open_bets": f"""SELECT count(*) FROM {_OWN_BETS} AND
-        (SELECT status FROM entries WHERE bet_id = bets.id ORDER BY id DESC LIMIT 1) IS NULL""",
+        bets.id IN (SELECT bet_id FROM entries GROUP BY bet_id HAVING count(*) = 1)""",
     "alerts_waiting": "SELECT count(*) FROM deliveries WHERE sent_at IS NULL",
     "database_bytes": "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
 }

@@ -51,7 +51,7 @@ def _minutes(*offsets: int) -> tuple[int, ...]:
 _CHASING = (*range(6 * HOUR, DAY, 6 * HOUR), *range(DAY, CHASED_FOR, DAY))
 
 
-def full_pace(polling: Polling, slowed: int = 1) -> Pace:
+def full_pace(polling: Polling, *, metered: bool, slowed: int = 1) -> Pace:
     def to_the_close(every: int) -> range:
         # Counted back, so that the last poll is the closing price whatever the interval.
         return range(-CLOSING_LEAD, -polling.watch_minutes * MINUTE - 1, -every * slowed)[::-1]
@@ -65,7 +65,8 @@ def full_pace(polling: Polling, slowed: int = 1) -> Pace:
         lineups=to_the_close(polling.lineups_seconds),
         rechecks=to_the_close(polling.recheck_seconds),
         results=(
-            *range(110 * MINUTE, 3 * HOUR, 2 * MINUTE * slowed),
+            # Where asking is free, an abandoned match is seen at once.
+            *range((110 if metered else 2) * MINUTE, 3 * HOUR, 2 * MINUTE * slowed),
             *range(3 * HOUR, DAY, 30 * MINUTE * slowed),
             *range(DAY, CHASED_FOR, 6 * HOUR),
         ),

@@ -50,7 +50,8 @@ class Planner:
         self.watching = False  # a kick-off is near
         self._leagues = config.leagues
         self._watch = config.polling.watch_minutes * MINUTE
-        self._lavish = (full_pace(config.polling), full_pace(config.polling, slowed=4))
+        self._unmetered = full_pace(config.polling, metered=False)
+        self._lavish = [full_pace(config.polling, metered=True, slowed=by) for by in (1, 4)]
         self._relied_on = {
             account.lineups.partition("+")[0] for account in config.enabled_accounts.values()
         }
@@ -135,7 +136,7 @@ class Planner:
         paces = {}
         for feed in {duty.feed for duty in workload}:
             if (quota := feed.quota()) is None:
-                paces[feed.name] = self._lavish[0]
+                paces[feed.name] = self._unmetered
                 continue
             its = {duty: matches for duty, matches in workload.items() if duty.feed is feed}
             # Costing a week of polls is too slow to repeat for every one of them.

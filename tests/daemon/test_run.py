@@ -104,7 +104,7 @@ def test_status_counts_own_bets_and_says_how_to_settle_a_name(rig, match):
     found = teamsheet_json("--db", rig.path, "status")
     counts = [found[name] for name in ("matches", "teams", "lineups", "bets")]
     assert counts == [26, 4, 25, len(rig.bets())]
-    assert not found["running"]
+    assert (found["running"], found["open_bets"]) == (False, len(rig.bets()))
     shown = teamsheet("--db", rig.path, "status").stdout
     assert f'teamsheet teams link "{near.name}" "{match.away.name}"' in shown
     assert "eager has learned from 24 of" in shown
