@@ -63,7 +63,7 @@ def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise ConfigError("--dask needs Dask. Run: pip install 'teamsheet[dask]'") from None
+        raise ConfigError("--dask needs Dask. Run: pip install 'dask[distributed]'") from None
     try:
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

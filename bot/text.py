@@ -1,6 +1,11 @@
 """Bytes from a file or a feed, as text."""
 
+import logging
+
 from bs4 import UnicodeDammit
+
+# It warns of binary files, which importers report in their own words.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def decode(data: bytes) -> str:

@@ -67,13 +67,14 @@ class Fitted:
         fixtures: pd.DataFrame,
         lineups: pd.DataFrame | None = None,
         *,
-        totals: Sequence[float] = (2.5,),
-        handicaps: Sequence[float] = (-0.5,),
+        totals: float | Sequence[float] = (2.5,),
+        handicaps: float | Sequence[float] = (-0.5,),
         most_goals: int = 4,
     ) -> pd.DataFrame:
         """A row for each selection that the model can price, under its fixture's index."""
         frame, _, forecasts = self._priced(fixtures, lineups)
-        prices = price_list(forecasts, totals, handicaps, most_goals)
+        on_total, on_lead = np.ravel(totals).tolist(), np.ravel(handicaps).tolist()
+        prices = price_list(forecasts, on_total, on_lead, most_goals)
         win, lose = np.array([each.chances for each in prices]).transpose(1, 2, 0)
         match, which = np.isfinite(win).nonzero()
         win, lose = win[match, which], lose[match, which]
