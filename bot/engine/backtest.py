@@ -85,7 +85,7 @@ def backtest(
         # A live period may not be over yet; in history, what has no result by now never will.
         finish = timeline.last_stored(db) if replayed else max(moments[-1].now, end + NO_RESULT)
         engine.step(timeline.Moment(finish, Horizon(), []))
-        mark_to_close(db, ids, Horizon(), finish)
+        mark_to_close(db, ids, Horizon(), finish, history=not replayed)
     used = {n: r.lineups for n, r in chosen.items() if source and model_class(r.model).uses_lineups}
     passes = {name: _passes(db, name, len(ids)) for name in chosen}
     return Backtest(db, len(ids), watched, used, passes, replayed)

@@ -6,7 +6,7 @@ from math import isfinite
 
 import numpy as np
 
-from bot.engine.snapshots import CLOSES, OWN, READ_WITHIN, Slots, close_of
+from bot.engine.snapshots import CLOSES, OWN, Slots, close_of
 from storage import journal, ledger
 from storage.database import Database
 from storage.history.horizon import Horizon
@@ -15,10 +15,12 @@ from strategies.forecast import Forecasts
 from strategies.market.control import implied
 from strategies.markets import chances
 from strategies.vocabulary.observations import Market
-from strategies.vocabulary.times import CLOSING_LEAD
+from strategies.vocabulary.times import CLOSING_LEAD, FOREVER
 
 
-def mark_to_close(db: Database, ids: Sequence[int], horizon: Horizon, now: int) -> None:
+def mark_to_close(
+    db: Database, ids: Sequence[int], horizon: Horizon, now: int, *, history: bool
+) -> None:
     """Value the bets on those of these matches that have kicked off."""
     bets = ledger.bets_on(db, ids)
     matches = standing(db, list({bet.match_id for bet in bets}), horizon)
@@ -29,21 +31,26 @@ def mark_to_close(db: Database, ids: Sequence[int], horizon: Horizon, now: int) 
         if not bets:
             return
         matched = np.array([(id, kickoffs[id]) for id in {bet.match_id for bet in bets}])
-        values = _values(bets, Slots(db, horizon, *matched.T), whose)
+        values = _values(bets, Slots(db, horizon, *matched.T), whose, history)
         journal.note_closing_values(db, ((id, clv, whose) for id, clv in values.items()))
         bets = [bet for bet in bets if bet.id not in values]
 
 
-def _values(bets: list[ledger.Standing], slots: Slots, whose: str) -> dict[int, float | None]:
-    """None for a fill at the close, which has no later price to be judged by."""
+def _values(
+    bets: list[ledger.Standing], slots: Slots, whose: str, history: bool
+) -> dict[int, float | None]:
+    """None for a fill that is itself the close."""
     close = close_of(slots, whose)
     # The line may have moved since the bet, so two-way markets are valued on a distribution.
     if all(bet.market == Market.MATCH_ODDS for bet in bets):
         fair = Forecasts.of(len(close), outcome=close.outcome)
     else:
         fair = implied(close)
-    last_look = np.minimum(
-        close.at, slots.kickoff - (READ_WITHIN if whose == OWN else CLOSING_LEAD)
+    # Live, late bets are mostly those that the market disagreed with to the end. Leaving them out
+    # would flatter the rest, so they are valued unless their one book is all that the close is.
+    alone = (whose == OWN) & (close.books == 1)
+    last_look = np.where(
+        history | alone, np.minimum(close.at, slots.kickoff - CLOSING_LEAD), FOREVER
     )
     row_of = {id: row for row, id in enumerate(slots.ids.tolist())}
     groups = defaultdict(list)

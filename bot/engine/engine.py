@@ -120,7 +120,9 @@ class Engine:
         with writing(self._db):
             for moment in timeline.as_stored(self._db, self._batch or 0):
                 self.step(moment._replace(decides=moment.horizon.batch == fresh))
-                mark_to_close(self._db, moment.matches, moment.horizon, moment.now)
+                mark_to_close(
+                    self._db, moment.matches, moment.horizon, moment.now, history=self._history
+                )
             self._batch = timeline.last_batch(self._db)
             journal.move_bookmark(self._db, self._batch)
 

@@ -244,13 +244,16 @@ def test_new_rules_begin_a_new_track_record(db):
     assert [(bet["account_id"], bet["status"]) for bet in day.bets] == [(1, "won")]
 
 
-def test_closing_value_is_against_a_later_price_only(db):
+def test_a_live_bet_at_the_last_poll_is_valued_like_any_other(db):
     day = Matchday(db).lineups().prices()
     day.prices(KICKOFF - MINUTE, best=(1.5, 4.0, 6.6), fair=(1 / 0.6, 4.0, 1 / 0.15)).result(0, 0)
     at_close = Matchday(db, home="Eastfield", away="Westmoor").lineups()
     at_close.prices(KICKOFF - MINUTE, fair=FAIR).result(0, 0)
     values = [(bet["clv"], bet["clv_basis"]) for bet in day.bets]
-    assert values == [(pytest.approx(0.32, abs=0.002), "own"), (None, "own")]
+    assert values == [
+        (pytest.approx(0.32, abs=0.002), "own"),
+        (pytest.approx(0.1, abs=0.002), "own"),
+    ]
 
 
 def test_the_last_price_before_polling_stopped_is_no_close(db):
