@@ -1,7 +1,8 @@
 """Time every command, Python entry point and page: python -m benchmarks.breadth DATA WORK_FOLDER
 
 The three databases are built in WORK_FOLDER, which needs 6 GB, and are used again next time.
-Every feed is switched off, so `run`, `sync` and `doctor` show only their own costs.
+The one feed left on points at a loopback port that refuses, so `run`, `sync` and `doctor` show only
+their own costs.
 """
 
 import shlex
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from socket import socket
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -42,15 +44,19 @@ COMMANDS = (
     *("cup simulate wc2026", "cup draw wc2018 --draws 50"),
     "classifiers --from 2023-01-01 --to 2023-12-31 --folds 2 --repeats 1",
 )
-# These are timed up to their refusal: the names are unknown, the teams have met, nothing is on.
+# These are timed up to their refusal: the names are unknown, the teams have met, no feed answers.
 REFUSED = ("teams link", "teams new", "teams merge", "doctor", "sync")
-FEEDS = ("espn", "polymarket", "football_data", "api_football", "odds_api", "internationals")
-CONFIG = "\n".join(["web.port = 0", *(f"feeds.{feed}.enabled = false" for feed in FEEDS)])
+FEEDS = ("polymarket", "football_data", "api_football", "odds_api", "internationals")
+CONFIG = "\n".join(
+    ["web.port = 0", "feeds.retries = 0", *(f"feeds.{feed}.enabled = false" for feed in FEEDS)]
+)
 
 
 def time_command(command: str, data: Path, path: Path) -> str:
-    with TemporaryDirectory(dir=path.parent) as out:
-        (config := Path(out, "config.toml")).write_text(CONFIG)
+    with TemporaryDirectory(dir=path.parent) as out, socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        espn = f'feeds.espn.base_url = "http://127.0.0.1:{deaf.getsockname()[1]}"'
+        (config := Path(out, "config.toml")).write_text(f"{CONFIG}\n{espn}")
         words = [word.format(data=data, out=out) for word in shlex.split(command)]
         line = teamsheet(path, "--config", str(config), *words)
         if command in SERVERS:
