@@ -1,7 +1,7 @@
 """Time the player model: `python -m benchmarks.players DATA`.
 
 DATA is a folder with football-data/ and lineups/understat/ in it. The first two timings are on
-simulated matches of the paper's size. Every time is CPU time, and the least of its runs.
+simulated matches of the paper's size. Each time is the least of its runs.
 """
 
 import argparse

@@ -3,8 +3,8 @@
     pip install penaltyblog==1.13.1
     python -m benchmarks.teams DATA_FOLDER [--quick]
 
-The folder holds football-data/mmz4281/. Times are CPU time on one thread, and the best of several
-where a run is short. `--quick` leaves out penaltyblog's slowest fit.
+The folder holds football-data/mmz4281/. Calls are timed by CPU on one thread, the best of several
+where a run is short, and processes by the clock. `--quick` leaves out penaltyblog's slowest fit.
 """
 
 import argparse
