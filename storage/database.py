@@ -34,7 +34,9 @@ def connect(path: Path | None, *, any_thread: bool = False) -> Database:
     """
     if path:
         path.parent.mkdir(parents=True, exist_ok=True)
-    connection = sqlite3.connect(path or ":memory:", BUSY_SECONDS, check_same_thread=not any_thread)
+    connection = sqlite3.connect(
+        path or ":memory:", timeout=BUSY_SECONDS, check_same_thread=not any_thread
+    )
     try:
         db = Database(connection, execute_plugins=False)
         _migrate(db, path)

@@ -31,7 +31,7 @@ def sandbox(history: Database, truncated_at: int | None = None) -> Database:
     With `truncated_at`, whatever was seen later is not there to be found by any query.
     """
     path = Path(history.execute("PRAGMA database_list").fetchone()[2])
-    connection = sqlite3.connect(":memory:", BUSY_SECONDS, uri=True)
+    connection = sqlite3.connect(":memory:", timeout=BUSY_SECONDS, uri=True)
     connection.execute("ATTACH ? AS history", (f"{path.as_uri()}?mode=ro",))
     schema = "SELECT tbl_name, sql FROM history.sqlite_master WHERE sql NOT NULL ORDER BY rowid"
     for table, sql in connection.execute(schema).fetchall():

@@ -53,7 +53,7 @@ class Site:
     @contextmanager
     def reading(self) -> Iterator[Database]:
         """One state of the database. It cannot be written to, and holds up no writer."""
-        with closing(sqlite3.connect(self._address, _WAIT_SECONDS, uri=True)) as connection:
+        with closing(sqlite3.connect(self._address, timeout=_WAIT_SECONDS, uri=True)) as connection:
             db = Database(connection, execute_plugins=False)
             with reading(db):
                 yield db
