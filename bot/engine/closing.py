@@ -6,7 +6,7 @@ from math import isfinite
 
 import numpy as np
 
-from bot.engine.snapshots import CLOSES, OWN, Slots, close_of
+from bot.engine.snapshots import CLOSES, Slots, close_of
 from storage import journal, ledger
 from storage.database import Database
 from storage.history.horizon import Horizon
@@ -15,7 +15,7 @@ from strategies.forecast import Forecasts
 from strategies.market.control import implied
 from strategies.markets import chances
 from strategies.vocabulary.observations import Market
-from strategies.vocabulary.times import CLOSING_LEAD, FOREVER
+from strategies.vocabulary.times import CLOSING_LEAD
 
 
 def mark_to_close(
@@ -39,19 +39,14 @@ def mark_to_close(
 def _values(
     bets: list[ledger.Standing], slots: Slots, whose: str, history: bool
 ) -> dict[int, float | None]:
-    """None for a fill that is itself the close."""
+    """None for a fill at history's closing price."""
     close = close_of(slots, whose)
     # The line may have moved since the bet, so two-way markets are valued on a distribution.
     if all(bet.market == Market.MATCH_ODDS for bet in bets):
         fair = Forecasts.of(len(close), outcome=close.outcome)
     else:
         fair = implied(close)
-    # Live, late bets are mostly those that the market disagreed with to the end. Leaving them out
-    # would flatter the rest, so they are valued unless their one book is all that the close is.
-    alone = (whose == OWN) & (close.books == 1)
-    last_look = np.where(
-        history | alone, np.minimum(close.at, slots.kickoff - CLOSING_LEAD), FOREVER
-    )
+    last_look = np.minimum(close.at, slots.kickoff - CLOSING_LEAD)
     row_of = {id: row for row, id in enumerate(slots.ids.tolist())}
     groups = defaultdict(list)
     for bet in bets:
@@ -62,6 +57,9 @@ def _values(
         view = chances(fair, market, selection, [bet.line for bet in group], rows)
         worth = view.edge([bet.odds for bet in group]).round(6).tolist()
         for bet, clv, row in zip(group, worth, rows, strict=True):
+            # Live, late bets are mostly those that the market disagreed with to the end.
+            # Leaving them out would flatter the rest.
+            at_close = history and bet.price_seen_at >= last_look[row]
             if isfinite(clv):
-                values[bet.id] = clv if bet.price_seen_at < last_look[row] else None
+                values[bet.id] = None if at_close else clv
     return values

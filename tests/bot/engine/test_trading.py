@@ -291,3 +291,12 @@ def test_an_early_bet_waits_until_the_last_result_is_learned(db):
         "waiting for the last result",
     )
     assert len(midweek.prices(KICKOFF + DAY).bets) == 1
+
+
+def test_a_late_bet_is_valued_even_against_a_close_of_one_book(db):
+    day, now = Matchday(db).lineups(), KICKOFF - MINUTE
+    middle = Quote(
+        "polymarket", Market.MATCH_ODDS, 0.0, (1.9, 3.7, 3.7), midpoint=(0.5, 0.25, 0.25)
+    )
+    day.tell(now, quotes=(middle, Quote("slow", Market.MATCH_ODDS, 0.0, GENEROUS))).result(0, 0)
+    assert [bet["clv"] for bet in day.bets] == [pytest.approx(0.1)]
