@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from storage.database import Database
 
+IN_SAMPLE = "in-sample"
+
 
 class View(NamedTuple):
     match_id: int

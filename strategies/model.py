@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
+from datetime import date
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -28,6 +29,8 @@ class Model(ABC):
 
     uses_lineups: ClassVar[bool] = False
     uses_odds: ClassVar[bool] = False
+    # Its defaults and shipped coefficients were chosen on real matches before this date.
+    chosen_before: ClassVar[date] = date.min
 
     def __post_init__(self) -> None:
         for each in fields(self):

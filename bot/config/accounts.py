@@ -60,6 +60,10 @@ class Account(Section):
     max_odds: float = Field(default=15, gt=1)
     max_edge: float = Field(default=0.25, gt=0)
 
+    @property
+    def models(self) -> list[str]:
+        return [model for model in (self.model, self.fallback) if model]
+
     @model_validator(mode="after")
     def _can_bet(self) -> Self:
         if self.min_odds > self.max_odds:

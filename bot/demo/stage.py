@@ -14,9 +14,11 @@ from bot.daemon.daemon import Daemon
 from bot.demo.clock import SteppedClock
 from bot.demo.server import serving_sites
 from bot.demo.shows import Past, Show
+from bot.engine.models import in_sample
 from storage.database import Database, connect
-from storage.journal import add_label
+from storage.journal import IN_SAMPLE, add_label
 from strategies.vocabulary.errors import TeamsheetError
+from strategies.vocabulary.times import match_date
 
 KEYS = {ApiFootball.variable: "demo-key", OddsApi.variable: "demo-key"}
 
@@ -62,6 +64,9 @@ def staged(show: Show, base: Config, db_path: Path, clock: SteppedClock) -> Iter
         past = show.past(db)
         past(int(clock.now()))
         config = show_config(show, base, url)
+        models = (model for rules in config.enabled_accounts.values() for model in rules.models)
+        if show.history and in_sample(models, match_date(show.start)):
+            add_label(db, IN_SAMPLE)
         with Daemon(db_path, config, clock, KEYS, history=show.history) as daemon:
             yield Stage(show, db, config, clock, daemon, past)
 

@@ -10,6 +10,7 @@ from bot.config.settings import Config
 from bot.engine.closing import mark_to_close
 from bot.engine.engine import Engine
 from bot.engine.events import Listener
+from bot.engine.models import in_sample
 from bot.engine.period import matches_in
 from bot.engine.settlement import NO_RESULT
 from bot.engine.sources import choose_lineups
@@ -69,6 +70,8 @@ def backtest(
     journal.add_label(db, "backtest")
     if fills == "early":
         journal.add_label(db, Freshness.UPPER_BOUND)
+    if any(in_sample(rules.models, first) for rules in chosen.values()):
+        journal.add_label(db, journal.IN_SAMPLE)
     engine = Engine(
         db,
         config,

@@ -167,13 +167,12 @@ class Engine:
             self._history,
             self._upper_bound,
         )
-        models = [model for model in (rules.model, rules.fallback) if model]
         written = written_rules(config, rules, terms.books)
         deposit = round(rules.bankroll * MINOR_UNITS)
         ids, changed = ledger.open_account(self._db, name, written, deposit, now)
         if changed:
             log.warning("Account %s begins a new record: %s changed.", name, ", ".join(changed))
-        tutors = [self._tutor(model, rules.lineups) for model in models]
+        tutors = [self._tutor(model, rules.lineups) for model in rules.models]
         return Trader(self._db, name, rules, terms, ids, tutors, self._listener)
 
     def _tutor(self, model: str, lineups: str) -> Tutor:

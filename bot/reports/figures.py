@@ -9,7 +9,7 @@ from bot.reports.columns import Ledger, LedgerBets, read_ledger
 from bot.reports.reaction import read_reaction
 from bot.reports.records import Record, check_account, notices, track_records
 from storage.database import Database, reading
-from storage.journal import labels
+from storage.journal import IN_SAMPLE, labels
 from strategies.scoring import slices, verdict
 from strategies.scoring.bets import Bankroll, Figures, bankroll, figures
 from strategies.scoring.reaction import Reaction
@@ -73,7 +73,7 @@ def build_report(db: Database, account: str | None = None) -> Report:
     if account is not None:
         check_account(records, account)
     accounts = [
-        _account_report(record, ledger, verdict.error_share(number))
+        _account_report(record, ledger, verdict.error_share(number), IN_SAMPLE in found)
         for number, record in enumerate(records, 1)
         if account in (None, record.account)
     ]
@@ -81,7 +81,7 @@ def build_report(db: Database, account: str | None = None) -> Report:
     return Report(found, notices(found), verdict.ERROR_RATE, accounts, reaction)
 
 
-def _account_report(record: Record, ledger: Ledger, error: float) -> AccountReport:
+def _account_report(record: Record, ledger: Ledger, error: float, in_sample: bool) -> AccountReport:
     every = ledger.bets[ledger.bets.account == record.id]
     bets = every[~every.unverified]
     control = None
@@ -97,7 +97,7 @@ def _account_report(record: Record, ledger: Ledger, error: float) -> AccountRepo
         at_stake=round(float(every.stake[~every.settled & ~every.void].sum()), 2),
         max_drawdown=float(money.drawdown.max(initial=0)),
         bankroll_curve=_bankroll_curve(money, record.deposit),
-        verdict=_verdict(every, bets, control, error),
+        verdict=_verdict(every, bets, control, error, in_sample),
         upper_bound=bool(every.upper_bound.any()),
         figures=figures(bets),
         unverified=figures(every[every.unverified]) if len(bets) < len(every) else None,
@@ -116,13 +116,19 @@ def _account_report(record: Record, ledger: Ledger, error: float) -> AccountRepo
 
 
 def _verdict(
-    every: LedgerBets, verified: LedgerBets, control: LedgerBets | None, error: float
+    every: LedgerBets,
+    verified: LedgerBets,
+    control: LedgerBets | None,
+    error: float,
+    in_sample: bool,
 ) -> verdict.Verdict:
     if every.upper_bound.any():
         return verdict.UPPER_BOUND
     if len(every) and not len(verified):
         return verdict.UNVERIFIED
-    return verdict.verdict(verified, control, error)
+    found = verdict.verdict(verified, control, error)
+    # Hindsight can only flatter, so every other finding still holds.
+    return verdict.IN_SAMPLE if in_sample and found.finding == verdict.Finding.EDGE else found
 
 
 def _bankroll_curve(money: Bankroll, deposit: float) -> list[BankrollPoint]:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
@@ -60,6 +61,8 @@ class _Country:
 @dataclass(kw_only=True)
 class Classifier(Model):
     """Each country is learned apart from the others, and so are the national teams."""
+
+    chosen_before = date(2018, 5, 1)
 
     features: FeatureSet = "ratings"
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import ClassVar
 
 import numpy as np
@@ -26,6 +27,7 @@ _WARM_UP = 1095 * DAY
 
 @dataclass(kw_only=True)
 class MarketTaught(Model):
+    chosen_before = date(2024, 7, 1)
     uses_lineups: ClassVar[bool] = True
     uses_odds: ClassVar[bool] = True
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field, fields
+from datetime import date
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
@@ -65,6 +66,7 @@ class _Scales(NamedTuple):
 class PlayerModel(Model):
     """The first six settings are those of `Weighting`."""
 
+    chosen_before = date(2024, 7, 1)
     uses_lineups: ClassVar[bool] = True
 
     omega: float = TUNED.omega

@@ -32,6 +32,7 @@ class Finding(StrEnum):
     UNVERIFIED = "unverified"
     NOT_APPLICABLE = "not-applicable"
     UPPER_BOUND = "upper-bound"
+    IN_SAMPLE = "in-sample"
 
 
 _SENTENCES = {
@@ -125,4 +126,7 @@ UPPER_BOUND = Verdict(
 )
 UNVERIFIED = Verdict(
     Finding.UNVERIFIED, "No verdict: no fill is known to be as new as the news that it acted on."
+)
+IN_SAMPLE = Verdict(
+    Finding.IN_SAMPLE, "No verdict: it looks like an edge, but on matches that shaped the model."
 )

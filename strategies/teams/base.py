@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from typing import ClassVar
 
 import numpy as np
@@ -41,6 +42,8 @@ class TeamRatings(Table):
 @dataclass(kw_only=True)
 class TeamModel(Model):
     """A model that needs only results. Each country is learned apart from the others."""
+
+    chosen_before = date(2015, 7, 1)
 
     @abstractmethod
     def ratings(self, now: int) -> TeamRatings:

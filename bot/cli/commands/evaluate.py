@@ -25,9 +25,10 @@ def evaluate(
 ) -> None:
     """Score models walk-forward, beside the bookmaker."""
     from bot.engine import evaluation
+    from bot.engine.models import in_sample
     from bot.engine.scorecard import scorecard
     from bot.reports.scores import print_scorecard, write_forecasts
-    from storage.journal import labels
+    from storage.journal import IN_SAMPLE, labels
 
     here = opened(context)
     found = evaluation.evaluate(
@@ -36,7 +37,8 @@ def evaluate(
     if forecasts:
         write_forecasts(here.db, found, forecasts)
     card = scorecard(found)
+    marks = labels(here.db) + [IN_SAMPLE] * in_sample(found.models, first)
     if as_json:
-        print_json(vars(card) | {"labels": labels(here.db)})
+        print_json(vars(card) | {"labels": marks})
     else:
-        print_scorecard(card, labels(here.db))
+        print_scorecard(card, marks)

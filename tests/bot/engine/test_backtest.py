@@ -12,6 +12,7 @@ from bot.config.settings import Config
 from bot.engine import lookahead
 from bot.engine.backtest import backtest
 from bot.engine.evaluation import evaluate
+from storage import journal
 from storage.backups import back_up
 from storage.database import connect
 from storage.history import horizon
@@ -190,3 +191,15 @@ def test_evaluate_writes_forecasts_and_compares_with_the_market(history, tmp_pat
 )
 def test_a_bad_request_says_what_to_do(history, options, message):
     assert message in teamsheet("--db", history, "backtest", *options, ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("account", "model", "labels"), [("early", "anchored", ["in-sample"]), ("teams", "elo", [])]
+)
+def test_a_period_that_shaped_the_model_says_so(history, account, model, labels):
+    assert (
+        teamsheet_json("--db", history, "evaluate", "--model", model, *PERIOD)["labels"] == labels
+    )
+    with closing(connect(history)) as db:
+        found = backtest(db, CONFIG, [account], ["E0"], FIRST, LAST).db
+    assert sorted(journal.labels(found)) == ["backtest", *labels]

@@ -78,6 +78,13 @@ def test_an_edge_must_beat_the_control(db, books):
     assert only(db).clv_curve[-1].total == pytest.approx(only(db).figures.clv_sum)
 
 
+def test_no_edge_is_claimed_on_matches_that_shaped_the_model(db, books):
+    journal.add_label(db, "in-sample")
+    winning(books, books.open().account)
+    assert only(db).verdict.finding == "in-sample"
+    assert build_report(db).notices[0].startswith("IN SAMPLE")
+
+
 @pytest.mark.parametrize(("consensus", "finding"), [(0.39, "edge"), (0.42, "shopping")])
 def test_an_edge_needs_the_market_to_move_toward_the_bets(db, books, consensus, finding):
     reasons = {"consensus": [0.3, 0.7 - consensus, consensus]}
