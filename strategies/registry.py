@@ -1,11 +1,10 @@
 """Every model by name. A module is imported only when its model is asked for."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.errors import one_of
 
 if TYPE_CHECKING:
     from strategies.model import Model
@@ -42,11 +41,7 @@ MODELS = {
 
 
 def check_name(name: str) -> str:
-    if name not in MODELS:
-        near = get_close_matches(name, MODELS, n=1)
-        cure = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(MODELS)}."
-        raise ConfigError(f"There is no model {name!r}. {cure}")
-    return name
+    return one_of(MODELS, name, "model")
 
 
 def model_class(name: str) -> "type[Model]":

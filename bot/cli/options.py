@@ -34,6 +34,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Leagues = Annotated[str, typer.Option("--league", metavar="L[,L]", help="Codes such as E0,SP1.")]
 First = Annotated[date, date_option("--from", "The first match date.")]
 Last = Annotated[date, date_option("--to", "The last match date.")]
+Since = Annotated[date | None, date_option("--from", "The first match date.")]
+Until = Annotated[date | None, date_option("--to", "The last match date.")]
 Lineups = Annotated[
     str | None,
     typer.Option(

@@ -1,6 +1,5 @@
 """What all sections of the config share."""
 
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +11,8 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+
+from strategies.vocabulary.errors import one_of
 
 
 def _beside_the_config(path: Path, info: ValidationInfo) -> Path:
@@ -25,10 +26,7 @@ Place = Annotated[Path, AfterValidator(_beside_the_config)]
 
 def check_keys(given: Any, known: list[str]) -> None:
     for key in given:
-        if key not in known:
-            near = get_close_matches(str(key).lower(), known, n=1)
-            cure = f"Did you mean {near[0]!r}?" if near else f"There are: {', '.join(known)}."
-            raise ValueError(f"there is no setting {key!r}. {cure}")
+        one_of(known, key, "setting")
 
 
 class Section(BaseModel):

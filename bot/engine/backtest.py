@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from difflib import get_close_matches
 from typing import Literal
 
 from bot.config.settings import Config
@@ -21,7 +20,7 @@ from storage.history.horizon import Horizon
 from storage.sandbox import sandbox
 from strategies.registry import model_class
 from strategies.vocabulary.bets import Freshness
-from strategies.vocabulary.errors import ConfigError, DataError
+from strategies.vocabulary.errors import DataError, one_of
 from strategies.vocabulary.times import span
 
 
@@ -101,10 +100,4 @@ def _passes(db: Database, account: str, matches: int) -> dict[str, int]:
 
 
 def account_name(config: Config, name: str) -> str:
-    if name not in config.accounts:
-        near = get_close_matches(name, config.accounts, n=1)
-        cure = (
-            f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(config.accounts)}."
-        )
-        raise ConfigError(f"There is no account {name!r}. {cure}")
-    return name
+    return one_of(config.accounts, name, "account")

@@ -6,15 +6,12 @@ from math import isfinite
 
 import numpy as np
 
-from bot.engine.snapshots import CLOSES, Slots, close_of
+from bot.engine.snapshots import CLOSES, Slots, as_forecasts, close_of
 from storage import journal, ledger
 from storage.database import Database
 from storage.history.horizon import Horizon
 from storage.history.matches import standing
-from strategies.forecast import Forecasts
-from strategies.market.control import implied
 from strategies.markets import chances
-from strategies.vocabulary.observations import Market
 from strategies.vocabulary.times import CLOSING_LEAD
 
 
@@ -42,10 +39,7 @@ def _values(
     """None for a fill at history's closing price."""
     close = close_of(slots, whose)
     # The line may have moved since the bet, so two-way markets are valued on a distribution.
-    if all(bet.market == Market.MATCH_ODDS for bet in bets):
-        fair = Forecasts.of(len(close), outcome=close.outcome)
-    else:
-        fair = implied(close)
+    fair = as_forecasts(close, (bet.market for bet in bets))
     last_look = np.minimum(close.at, slots.kickoff - CLOSING_LEAD)
     row_of = {id: row for row, id in enumerate(slots.ids.tolist())}
     groups = defaultdict(list)

@@ -1,5 +1,6 @@
 """The market at the moments that matter: the anchor, the eve of the lineups, now and the close."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,11 @@ import numpy as np
 from storage.database import Database
 from storage.history.horizon import Horizon
 from storage.history.prices import first_priced, last_prices
+from strategies.forecast import Forecasts
 from strategies.market.consensus import consensus
+from strategies.market.control import implied
 from strategies.vocabulary.books import AVERAGE, PINNACLE, PINNACLE_STALE_FROM
-from strategies.vocabulary.observations import Stage
+from strategies.vocabulary.observations import Market, Stage
 from strategies.vocabulary.prices import Prices
 from strategies.vocabulary.tables import Consensus, Flags, Ints, Rows
 from strategies.vocabulary.times import HOUR, MINUTE, preclosing_time
@@ -99,3 +102,10 @@ def _patched(whole: Consensus, rows: Flags, part: Consensus) -> Consensus:
     for name, column in columns.items():
         column[rows] = getattr(part, name)
     return Consensus(**columns)
+
+
+def as_forecasts(view: Consensus, markets: Iterable[Market]) -> Forecasts:
+    """Match odds need no distribution, and working one out is most of the cost."""
+    if all(market == Market.MATCH_ODDS for market in markets):
+        return Forecasts.of(len(view), outcome=view.outcome)
+    return implied(view)

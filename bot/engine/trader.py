@@ -11,17 +11,16 @@ from bot.engine import reasons
 from bot.engine.board import MOST_UNLINKED, Board
 from bot.engine.events import Listener
 from bot.engine.fills import Fill, Fills, Terms
+from bot.engine.passes import why_not, worded
 from bot.engine.punter import Chance, Decision, Punter
+from bot.engine.snapshots import as_forecasts
 from bot.engine.tutor import Tutor
 from storage import journal, ledger
 from storage.database import Database
 from storage.history.matches import Match, teams_playing
 from storage.history.timeline import Moment
 from strategies.forecast import Forecasts
-from strategies.market.control import implied
-from strategies.markets import describe
 from strategies.registry import CONTROL
-from strategies.vocabulary.observations import Market
 from strategies.vocabulary.times import DAY, MINUTE, NEWS_LEAD, RESULT_LAG, day_start
 
 EARLY_OPENS = 5 * DAY
@@ -88,13 +87,9 @@ class Trader:
         """On Saturday night the odds for Tuesday hold a result that the model has yet to learn."""
         leagues = list({match.league for match in due})
         played = teams_playing(self._db, leagues, day_start(now) - RESULT_LAG, now)
-        ready = [match for match in due if played.isdisjoint((match.home_id, match.away_id))]
-        self._pass(
-            [match for match in due if match not in ready] if played else [],
-            now,
-            "waiting for the last result",
-        )
-        return ready
+        waiting = [match for match in due if {match.home_id, match.away_id} & played]
+        self._pass(waiting, now, "waiting for the last result")
+        return [match for match in due if match not in waiting]
 
     def _pass(self, matches: Sequence[Match], now: int, reason: str, detail: str = "") -> None:
         if matches:
@@ -118,20 +113,16 @@ class Trader:
         for row, match in enumerate(board.matches):
             if row in decisions:
                 self._listener.decided(self.name, match, decisions[row], now)
-                found = [(str(why), _worded(fill, match)) for why, fill in decisions[row].refused]
+                found = [(str(why), worded(fill, match)) for why, fill in decisions[row].refused]
             else:
-                found = [_why_not(row, match, forecasts, fills, offers, self._threshold)]
+                found = [why_not(row, match, forecasts, fills, offers, self._threshold)]
             passes += [journal.Pass(match.id, self._punter.id, r, now, text) for r, text in found]
         journal.note_passes(self._db, passes)
         if offers:
             self._stake_control(board, fills, set(offers), now)
 
     def _stake_control(self, board: Board, fills: Fills, rows: set[int], now: int) -> None:
-        latest = board.fixtures.latest
-        if self.terms.markets == (Market.MATCH_ODDS,):
-            plain = Forecasts.of(len(latest), outcome=latest.outcome)
-        else:
-            plain = implied(latest)
+        plain = as_forecasts(board.fixtures.latest, self.terms.markets)
         offers = {
             row: found
             for row, found in fills.against(plain, self._threshold).items()
@@ -178,34 +169,6 @@ class Trader:
             announced = match.lineups_at is not None
             views.append(journal.View(match.id, self._punter.id, announced, now, outcome, detail))
         journal.note_forecasts(self._db, views)
-
-
-def _why_not(
-    row: int,
-    match: Match,
-    forecasts: Forecasts,
-    fills: Fills,
-    offers: dict[int, list[Fill]],
-    threshold: float,
-) -> tuple[str, str]:
-    if row in offers:
-        best = max(offers[row], key=lambda fill: fill.offer.edge)
-        if best.offer.edge > threshold:
-            return "no fresh price", f"Waiting to read it again: {_worded(best, match)}"
-        return "no edge", f"The best was {_worded(best, match)}"
-    if np.isnan(forecasts.outcome[row, 0]):
-        return str(forecasts.reason[row]) or "not priced", ""
-    if row not in fills.quoted:
-        return "no price", "None of the account's books has quoted its markets."
-    if row not in fills.fillable:
-        return "no fresh price", "The prices on offer are stale, or older than the lineups."
-    return "market not priced", "The model cannot price the account's markets."
-
-
-def _worded(fill: Fill, match: Match) -> str:
-    offer = fill.offer
-    selection = describe(*offer[:3], match.home, match.away)
-    return f"{selection} at {offer.odds:.2f} ({fill.book}), an edge of {offer.edge:+.1%}."
 
 
 def _shown(fill: Fill) -> dict[str, Any]:

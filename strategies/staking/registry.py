@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from strategies.vocabulary.errors import ConfigError
+from strategies.vocabulary.errors import one_of
 
 if TYPE_CHECKING:
     from strategies.staking.offers import Rule
@@ -17,9 +17,7 @@ RULES = {
 
 
 def check_rule(name: str) -> str:
-    if name not in RULES:
-        raise ConfigError(f"There is no staking rule {name!r}. Choose from {', '.join(RULES)}.")
-    return name
+    return one_of(RULES, name, "staking rule")
 
 
 def staking_rule(name: str) -> "Rule":

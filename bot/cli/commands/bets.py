@@ -1,12 +1,11 @@
 import sys
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli.context import opened
-from bot.cli.options import AsJson, date_option, league_codes
+from bot.cli.options import AsJson, Since, Until, league_codes
 from bot.cli.output import print_json, say
 from strategies.vocabulary.bets import BetStatus
 from strategies.vocabulary.observations import Market
@@ -22,8 +21,6 @@ OnMarket = Annotated[Market | None, typer.Option(help="Only this market.")]
 Status = Annotated[BetStatus | None, typer.Option(help="Only bets that stand so.")]
 Book = Annotated[str | None, typer.Option(metavar="NAME", help="Only this bookmaker.")]
 Team = Annotated[str | None, typer.Option(metavar="NAME", help="Part of either team's name.")]
-First = Annotated[date | None, date_option("--from", "The first match date.")]
-Last = Annotated[date | None, date_option("--to", "The last match date.")]
 
 
 @commands.command()
@@ -35,8 +32,8 @@ def bets(
     status: Status = None,
     book: Book = None,
     team: Team = None,
-    first: First = None,
-    last: Last = None,
+    first: Since = None,
+    last: Until = None,
     page: Annotated[int, typer.Option(min=1, help="Page 1 has the newest.")] = 1,
     limit: Annotated[int, typer.Option(min=1, help="Bets on a page.")] = 25,
     as_json: AsJson = False,
@@ -68,8 +65,8 @@ def export(
     status: Status = None,
     book: Book = None,
     team: Team = None,
-    first: First = None,
-    last: Last = None,
+    first: Since = None,
+    last: Until = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the bets as CSV or JSON, oldest first."""

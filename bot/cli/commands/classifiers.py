@@ -1,11 +1,10 @@
-from datetime import date
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from bot.cli.context import opened
-from bot.cli.options import AsJson, Dask, Html, Jobs, Leagues, Seed, date_option, league_codes
+from bot.cli.options import AsJson, Dask, Html, Jobs, Leagues, Seed, Since, Until, league_codes
 from bot.cli.output import print_json, say
 
 commands = typer.Typer()
@@ -20,8 +19,8 @@ class Features(StrEnum):
 def classifiers(
     context: typer.Context,
     leagues: Leagues = "INT",
-    first: Annotated[date | None, date_option("--from", "The first match date.")] = None,
-    last: Annotated[date | None, date_option("--to", "The last match date.")] = None,
+    first: Since = None,
+    last: Until = None,
     features: Annotated[Features, typer.Option(help="The paper's, or ours.")] = Features.PAPER,
     time_order: Annotated[
         bool, typer.Option("--time-order", help="Hold out the latest fifth, not a random one.")
