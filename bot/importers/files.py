@@ -77,10 +77,20 @@ class File:
         if required not in self._tables:
             if self._is_workbook:
                 found = [find_table(iter(rows), required) for rows in self._sheets]
+                if any(found) and not any(self._tables.values()):
+                    self._leave_out_sheets(found, required)
             else:
                 found = [] if re.match(r"\s*[<{]", self.text) else [text_table(self.text, required)]
             self._tables[required] = [table for table in found if table]
         return self._tables[required]
+
+    def _leave_out_sheets(self, found: list[Table | None], required: tuple[str, ...]) -> None:
+        """A sheet that has lost a column must not vanish behind the sheets that load."""
+        columns = ", ".join(name.split("|")[0] for name in required)
+        for number, (table, rows) in enumerate(zip(found, self._sheets, strict=True), 1):
+            if table is None:
+                for line in [line for line, cells in rows if any(cells)][1:]:
+                    self.leave_out(line, f"sheet {number} lacks one of the columns {columns}")
 
     @property
     def _is_workbook(self) -> bool:
